@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(batchsight VERSION 0.1.0 LANGUAGES CXX)
+
+option(BATCHSIGHT_TESTS "Build the tests and the simulator" ON)
+option(BATCHSIGHT_WERROR "Treat warnings as errors" ON)
+option(BATCHSIGHT_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+set(BATCHSIGHT_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+include(cmake/toolchain.cmake)
+include(cmake/targets.cmake)
+include(GNUInstallDirs)
+
+find_package(absl REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(yaml-cpp REQUIRED)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+
+add_subdirectory(scrapers)
+if(EXISTS ${PROJECT_SOURCE_DIR}/exporter/CMakeLists.txt)
+  add_subdirectory(exporter)
+endif()
+
+if(BATCHSIGHT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

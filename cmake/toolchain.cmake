@@ -1,0 +1,28 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+# Designated initializers leave out the fields that keep their defaults.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(BATCHSIGHT_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+if(BATCHSIGHT_SANITIZE)
+  add_compile_options(-fsanitize=${BATCHSIGHT_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${BATCHSIGHT_SANITIZE})
+endif()
+if(BATCHSIGHT_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE} base_dir=${PROJECT_SOURCE_DIR} hash_dir=false)
+endif()

@@ -1,0 +1,4 @@
+add_subdirectory(model)
+add_subdirectory(text)
+add_subdirectory(io)
+add_subdirectory(source)

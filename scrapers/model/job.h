@@ -1,0 +1,104 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scrapers/model/owner.h"
+#include "scrapers/model/units.h"
+
+namespace batchsight {
+
+enum class JobState : uint8_t {
+  kPending,  // Held and deferred jobs too.
+  kStarting,
+  kRunning,
+  kSuspended,
+  kCompleting,  // Also being deleted.
+  kError,
+  kUnknown,
+  kFinished,
+};
+
+inline constexpr std::array kUnfinishedStates = {
+    JobState::kPending,    JobState::kStarting, JobState::kRunning, JobState::kSuspended,
+    JobState::kCompleting, JobState::kError,    JobState::kUnknown};
+
+enum class ReasonClass : uint8_t {
+  kResources,
+  kPriority,
+  kLimit,
+  kLicense,
+  kDependency,
+  kHeld,
+  kBeginTime,
+  kReservation,
+  kUnavailable,
+  kOther,
+};
+
+inline constexpr std::array kReasonClasses = {ReasonClass::kResources,   ReasonClass::kPriority,
+                                              ReasonClass::kLimit,       ReasonClass::kLicense,
+                                              ReasonClass::kDependency,  ReasonClass::kHeld,
+                                              ReasonClass::kBeginTime,   ReasonClass::kReservation,
+                                              ReasonClass::kUnavailable, ReasonClass::kOther};
+
+// The label values.
+std::string_view Name(JobState state);
+std::string_view Name(ReasonClass reason_class);
+
+// What one task holds, or asks for while it waits, over all of its nodes.
+struct Resources {
+  Amount cpus;
+  Amount gpus;
+  Amount memory_bytes;
+  Amount nodes;
+};
+
+// What the scheduler has measured of a job so far, over all of its nodes.
+struct JobUsage {
+  Amount cpu_seconds;
+  Amount memory_bytes;
+  Amount peak_memory_bytes;
+  Amount swap_bytes;
+  Amount virtual_memory_bytes;
+};
+
+// A job, an array task, a part of a heterogeneous job, or the waiting remainder of an array.
+// Text is as the scheduler gave it, and may be invalid UTF-8.
+struct Job {
+  std::string id;        // "123", "123_4", or "123_*" for a remainder; no server suffix.
+  std::string raw_id;    // What the nodes call it, where that differs from `id`.
+  std::string array_id;  // "123" for tasks and remainders.
+  std::string het_id;    // The leading part's id, for every part of a heterogeneous job.
+  int het_offset = 0;
+  int64_t tasks = 1;  // More than 1 only for a remainder.
+
+  std::string name;
+  Owner owner;
+  JobState state = JobState::kUnknown;
+  std::string native_state;
+  // For pending jobs: the scheduler's own reason, free of ids, numbers and host names.
+  std::string reason;
+  ReasonClass reason_class = ReasonClass::kOther;
+  // The scheduler's own verdicts, as values of the `exception` label.
+  std::vector<std::string> exceptions;
+
+  Resources resources;
+  JobUsage usage;
+  std::vector<std::string> nodes;  // Each once, spelt as in Node::name.
+
+  Instant submit_time;
+  Instant eligible_time;  // When it could first start; may lie ahead.
+  Instant start_time;     // Only once it has started.
+  Instant expected_start_time;
+  Instant end_time;    // Only once it has ended.
+  Amount run_seconds;  // Without time suspended, where the scheduler tells them apart.
+  Amount time_limit_seconds;
+  Amount priority;
+  Amount restarts;
+};
+
+}  // namespace batchsight

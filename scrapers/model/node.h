@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scrapers/model/units.h"
+
+namespace batchsight {
+
+enum class NodeState : uint8_t { kUp, kDraining, kDrained, kDown, kMaintenance, kUnknown };
+enum class Power : uint8_t { kOn, kOff, kStarting, kStopping };
+
+// The label values.
+std::string_view Name(NodeState state);
+std::string_view Name(Power power);
+
+// A node's GPUs of one model. Each MIG slice counts as one GPU; shards count as none.
+struct GpuPool {
+  std::string model;  // Empty where the site names none.
+  Amount total;
+  Amount allocated;
+  Amount shared;  // Not allocated whole, but in use through shards.
+  Amount shards;
+  Amount shards_allocated;
+};
+
+// One host, however many queues hold it. A host that does not report has no load or free memory.
+struct Node {
+  std::string name;
+  NodeState state = NodeState::kUnknown;
+  Power power = Power::kOn;
+  std::string native_state;
+  bool reserved = false;  // Inside an active reservation, so not open to other jobs.
+  bool cloud = false;     // The scheduler itself says that it comes and goes.
+  std::string reason;     // Why it is out of service.
+  Instant reason_time;
+  Instant boot_time;
+
+  std::vector<std::string> queues;
+  std::vector<std::string> features;
+  std::vector<std::string> host_groups;  // Those that the scheduler defines.
+  std::string architecture;              // The host type in LSF.
+  std::string model;
+
+  Amount cpus;
+  Amount cpus_allocated;
+  Amount cpus_withheld;  // Part of `cpus`, but never given to jobs.
+  Amount memory_bytes;
+  Amount memory_allocated_bytes;
+  Amount memory_free_bytes;
+  Amount swap_bytes;
+  Amount swap_free_bytes;
+  Amount load1;
+  std::vector<GpuPool> gpus;
+};
+
+}  // namespace batchsight

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "scrapers/io/clock.h"
+#include "scrapers/io/command.h"
+#include "scrapers/io/site.h"
+#include "scrapers/source/source.h"
+#include "scrapers/text/parse_context.h"
+
+namespace batchsight {
+
+// A scheduler's only way to the outside. The referents outlive it.
+struct SchedulerIo {
+  CommandRunner& commands;
+  Site& site;
+  const Clock& clock;
+
+  ParseContext Context() const { return {clock.Now(), clock.Zone()}; }
+};
+
+// One line of `batchsight check`.
+struct Finding {
+  enum class Level { kOk, kWarning, kProblem };
+  Level level = Level::kOk;
+  std::string message;
+  std::string remedy;
+};
+
+class Scheduler {
+ public:
+  virtual ~Scheduler() = default;
+
+  // Sources may refer to this object, and must not outlive it.
+  virtual std::vector<Source> Sources() = 0;
+
+  // The scheduler's own name for the cluster. Prefers local settings to asking the server.
+  virtual absl::StatusOr<std::string> ClusterName() = 0;
+
+  // What polling cannot show: the version, and settings that hide jobs from this user.
+  virtual std::vector<Finding> Check() = 0;
+};
+
+// A row of the table of schedulers.
+struct SchedulerKind {
+  std::string_view name;        // The value of --scheduler.
+  std::string_view looked_for;  // What `is_configured` tests, in words.
+  // Runs no command: an unconfigured client may search the network for a server.
+  bool (*is_configured)(Site& site);
+  std::unique_ptr<Scheduler> (*create)(const SchedulerIo& io);
+};
+
+}  // namespace batchsight

@@ -1,0 +1,1 @@
+batchsight_library(test_support source GTest::gmock)
