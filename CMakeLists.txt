@@ -11,6 +11,7 @@ include(cmake/targets.cmake)
 include(GNUInstallDirs)
 
 find_package(absl REQUIRED)
+find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(spdlog REQUIRED)

@@ -1,10 +1,10 @@
 #include "scrapers/io/command.h"
 
+#include <algorithm>
 #include <utility>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
+#include "fmt/core.h"
+#include "scrapers/text/strings.h"
 
 namespace batchsight {
 namespace {
@@ -15,13 +15,14 @@ constexpr size_t kMaxQuotedError = 400;
 
 absl::StatusOr<std::string> OutputOf(const Command& command, absl::StatusOr<CommandResult> result) {
   if (!result.ok()) return result.status();
-  const std::string_view out = absl::StripAsciiWhitespace(result->out);
-  const std::string_view err = absl::StripAsciiWhitespace(result->err);
+  const std::string_view out = Trim(result->out);
+  const std::string_view err = Trim(result->err);
   if (result->exit_code == 0 && (!out.empty() || err.empty())) return std::move(result->out);
-  return absl::UnavailableError(
-      absl::StrCat(command.argv.front(), " exited ", result->exit_code,
-                   out.empty() ? " with no output" : "", err.empty() ? "" : ": ",
-                   absl::StrReplaceAll(err.substr(0, kMaxQuotedError), {{"\n", "; "}})));
+  std::string quoted(err.substr(0, kMaxQuotedError));
+  std::ranges::replace(quoted, '\n', ' ');
+  return absl::UnavailableError(fmt::format("{} exited {}{}{}{}", command.argv.front(),
+                                            result->exit_code, out.empty() ? " with no output" : "",
+                                            err.empty() ? "" : ": ", quoted));
 }
 
 }  // namespace batchsight

@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
+#include "fmt/format.h"
 
 namespace batchsight {
 
@@ -14,7 +13,7 @@ absl::StatusOr<const SchedulerKind*> DetectScheduler(std::span<const SchedulerKi
   std::vector<std::string_view> configured;
   std::string looked_for;
   for (const SchedulerKind& kind : kinds) {
-    absl::StrAppend(&looked_for, "\n  ", kind.name, ": ", kind.looked_for);
+    looked_for += fmt::format("\n  {}: {}", kind.name, kind.looked_for);
     if (!kind.is_configured(site)) continue;
     found = &kind;
     configured.push_back(kind.name);
@@ -22,12 +21,13 @@ absl::StatusOr<const SchedulerKind*> DetectScheduler(std::span<const SchedulerKi
   if (configured.size() == 1) return found;
   if (configured.empty()) {
     return absl::NotFoundError(
-        absl::StrCat("no scheduler is configured on this host. Looked for:", looked_for,
-                     "\nSet one up, or name it with --scheduler."));
+        fmt::format("no scheduler is configured on this host. Looked for:{}\nSet one up, or name "
+                    "it with --scheduler.",
+                    looked_for));
   }
-  return absl::FailedPreconditionError(
-      absl::StrCat("several schedulers are configured on this host (",
-                   absl::StrJoin(configured, ", "), "); choose one with --scheduler"));
+  return absl::FailedPreconditionError(fmt::format(
+      "several schedulers are configured on this host ({}); choose one with --scheduler",
+      fmt::join(configured, ", ")));
 }
 
 }  // namespace batchsight

@@ -3,8 +3,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
+#include "scrapers/text/strings.h"
 
 namespace batchsight {
 namespace {
@@ -34,12 +33,12 @@ Amount ParseBytes(std::string_view text, double bare_unit_bytes) {
   const Amount number = ParseCount(text.substr(0, unit_start));
   if (unit_start == std::string_view::npos) return Times(number, bare_unit_bytes);
 
-  const std::string_view unit = absl::StripLeadingAsciiWhitespace(text.substr(unit_start));
+  const std::string_view unit = Trim(text.substr(unit_start));
   if (unit.empty()) return std::nullopt;
   const size_t power = std::string_view("bkmgtpe").find(absl::ascii_tolower(unit.front()));
   if (power == std::string_view::npos) return std::nullopt;
   for (const std::string_view rest : {"", "b", "ib", "bytes", "ytes"}) {
-    if (absl::EqualsIgnoreCase(unit.substr(1), rest)) {
+    if (EqualsIgnoreCase(unit.substr(1), rest)) {
       return Times(number, std::ldexp(1, static_cast<int>(10 * power)));
     }
   }
