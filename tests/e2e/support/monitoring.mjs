@@ -1,0 +1,84 @@
+// A real Prometheus and Alertmanager with the shipped configuration and rules. Only the addresses
+// and the intervals are changed.
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import path from 'node:path';
+import { json } from 'node:stream/consumers';
+import YAML from 'yaml';
+import { tempDir, tempFile } from './files.mjs';
+import { defer } from './lifetime.mjs';
+import { parseValue } from './metrics.mjs';
+import { root, tool } from './paths.mjs';
+import { get, run, startServer } from './processes.mjs';
+
+const shipped = (name) => YAML.parse(fs.readFileSync(path.join(root, 'alerts', name), 'utf8'));
+
+/** Resolves to what `promtool check metrics` objects to in a page: '' when it is clean. */
+export async function lintMetrics(text) {
+  const { status, stdout, stderr } = await run(tool('promtool'), ['check', 'metrics'], { input: text });
+  return status === 0 ? '' : `status ${status}: ${stdout}${stderr}`;
+}
+
+/**
+ * Scrapes the servers in `targets` as the job `batchsight` every second, and sends alerts to
+ * `alertmanager` if given. `scrapeConfigs` adds jobs, and `dataDir` may hold backfilled blocks.
+ */
+export async function startPrometheus(t, { targets = [], alertmanager, scrapeConfigs = [], dataDir } = {}) {
+  const config = shipped('prometheus.yml');
+  const staticConfigs = (servers) => [{ targets: servers.map((server) => server.address) }];
+  config.global = { scrape_interval: '1s', scrape_timeout: '1s', evaluation_interval: '1s' };
+  config.rule_files = config.rule_files.map((pattern) => path.join(root, 'alerts', pattern));
+  config.alerting.alertmanagers = alertmanager ? [{ static_configs: staticConfigs([alertmanager]) }] : [];
+  const exporterJob = config.scrape_configs.find((job) => job.job_name === 'batchsight');
+  config.scrape_configs = [{ ...exporterJob, static_configs: staticConfigs(targets) }, ...scrapeConfigs];
+
+  const server = await startServer(t, tool('prometheus'), [
+    `--config.file=${tempFile(t, 'prometheus.yml', config)}`,
+    `--storage.tsdb.path=${dataDir ?? tempDir(t)}`,
+    '--rules.alert.resend-delay=1s',
+  ]);
+
+  /** An instant query's result as `[{labels, value}]`. */
+  const query = async (expression) => {
+    const { data } = JSON.parse(await get(`${server.url}/api/v1/query?query=${encodeURIComponent(expression)}`));
+    return data.result.map(({ metric, value }) => ({ labels: metric, value: parseValue(value[1]) }));
+  };
+  /** The value of a query with one result; undefined if it has none. */
+  const value = async (expression) => {
+    const results = await query(expression);
+    if (results.length > 1) throw new Error(`${expression} has ${results.length} results`);
+    return results[0]?.value;
+  };
+  /** The result of `sum by (label) (expression)` as an object. */
+  const sumBy = async (label, expression) => {
+    const results = await query(`sum by (${label}) (${expression})`);
+    return Object.fromEntries(results.map((result) => [result.labels[label], result.value]));
+  };
+  return { ...server, query, value, sumBy };
+}
+
+/** Collects what Alertmanager delivers in `alerts`: `[{receiver, status, labels, annotations}]`. */
+export async function startWebhook(t) {
+  const alerts = [];
+  const server = http.createServer(async (request, response) => {
+    const { receiver, alerts: delivered } = await json(request);
+    alerts.push(...delivered.map((alert) => ({ ...alert, receiver })));
+    response.end();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  defer(t, () => server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}/`, alerts };
+}
+
+/** Routes as shipped, with every receiver delivering to `webhook`. */
+export function startAlertmanager(t, { webhook }) {
+  const config = shipped('alertmanager.yml');
+  Object.assign(config.route, { group_wait: '0s', group_interval: '1s' });
+  config.receivers = config.receivers.map(({ name }) => ({ name, webhook_configs: [{ url: webhook.url }] }));
+  return startServer(t, tool('alertmanager'), [
+    `--config.file=${tempFile(t, 'alertmanager.yml', config)}`,
+    `--storage.path=${tempDir(t)}`,
+    '--cluster.listen-address=',
+  ]);
+}

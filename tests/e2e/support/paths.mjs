@@ -1,0 +1,10 @@
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('../../..', import.meta.url));
+
+/** A program of the build under test, such as `batchsight` or `batchsight-sim`. */
+export const built = (name) => path.resolve(root, process.env.BATCHSIGHT_BUILD ?? 'build', name);
+
+/** `prometheus`, `promtool`, `alertmanager` or `amtool`, where scripts/test unpacks them. */
+export const tool = (name) => path.join(root, 'build/tools/bin', name);
