@@ -1,0 +1,85 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # Shares its variables with common.sh and the scripts.
+# Installs what is missing, from Debian 12's packages. Each lab lists its own scheduler's packages.
+
+build_packages=(
+  g++ cmake ninja-build pkg-config ccache tzdata
+  libabsl-dev libcivetweb-dev libcli11-dev libcurl4-openssl-dev libdeflate-dev libfmt-dev
+  libpugixml-dev libre2-dev libsimdjson-dev libspdlog-dev libsqlite3-dev libutf8proc-dev
+  libyaml-cpp-dev prometheus-cpp-dev zlib1g-dev
+)
+test_packages=(libgmock-dev libgtest-dev librapidcheck-dev)
+lint_packages=(clang-format clang-tidy git shellcheck)
+fuzz_packages=(clang libclang-rt-dev)
+
+# Unpacked, because installing them would add system services. The rest is Prometheus's web page.
+unpacked_packages=(
+  prometheus prometheus-alertmanager
+  fonts-glyphicons-halflings libjs-bootstrap4 libjs-d3 libjs-eonasdan-bootstrap-datetimepicker
+  libjs-jquery libjs-jquery-hotkeys libjs-moment libjs-moment-timezone libjs-mustache
+  libjs-popper.js libjs-rickshaw
+)
+tools=$root/build/tools
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    die "there is no sudo; as root, run: $*"
+  fi
+}
+
+install_packages() {
+  command -v dpkg-query >/dev/null || die "needs Debian's packages; elsewhere, build with CMake"
+  local package missing=()
+  for package; do
+    # shellcheck disable=SC2016 # The braces are dpkg's.
+    [[ $(dpkg-query -Wf '${db:Status-Abbrev}' "$package" 2>/dev/null) == ?i* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "Installing ${missing[*]}"
+  as_root "$root/scripts/lib/apt-install" "${missing[@]}"
+}
+
+install_node_modules() {
+  # Debian's packages conflict with a Node.js from elsewhere, which brings its own npm.
+  command -v npm >/dev/null || install_packages nodejs npm
+  [[ ! $root/node_modules/.package-lock.json -nt $root/package-lock.json ]] || return 0
+  say "Installing npm packages under node_modules/"
+  (cd "$root" && npm ci --ignore-scripts)
+}
+
+# write_tool NAME COMMAND: COMMAND is sh, and may use $usr, the unpacked /usr.
+write_tool() {
+  # shellcheck disable=SC2016 # Expanded when the tool runs.
+  printf '#!/bin/sh\nusr=${0%%/*}/../usr\nexec %s "$@"\n' "$2" >"$tools/bin/$1"
+  chmod +x "$tools/bin/$1"
+}
+
+# Leaves prometheus, promtool, alertmanager and amtool in $tools/bin.
+# shellcheck disable=SC2016 # Expanded when the tool runs.
+unpack_tools() {
+  [[ $(cat "$tools/packages" 2>/dev/null) != "${unpacked_packages[*]}" ]] || return 0
+  say "Unpacking Prometheus and Alertmanager under build/tools/"
+  local debs=$tools/debs deb
+  rm -rf "$debs"
+  mkdir -p "$debs" "$tools/bin"
+  (
+    cd "$debs" || exit
+    apt-get download -qq "${unpacked_packages[@]}" 2>/dev/null ||
+      { as_root apt-get update -qq && apt-get download -qq "${unpacked_packages[@]}"; }
+  )
+  for deb in "$debs"/*.deb; do dpkg-deb --extract "$deb" "$tools"; done
+  rm -rf "$debs"
+
+  # Debian's Alertmanager cannot start without its templates, and has no flag for where they are.
+  # This copy gets a path of the same length, which leads through a descriptor to the unpacked ones.
+  LC_ALL=C sed -i 's|/usr/share/prometheus/alertmanager|/dev/fd/9//prometheus/alertmanager|g' \
+    "$tools/usr/bin/prometheus-alertmanager" "$tools/usr/bin/amtool"
+  write_tool alertmanager '9<"$usr/share" "$usr/bin/prometheus-alertmanager"'
+  write_tool amtool '9<"$usr/share" "$usr/bin/amtool"'
+  write_tool prometheus '"$usr/bin/prometheus" --web.local-assets="$usr/share/prometheus/web"'
+  write_tool promtool '"$usr/bin/promtool"'
+  echo "${unpacked_packages[*]}" >"$tools/packages"
+}

@@ -1,0 +1,35 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # Shares its variables with common.sh and the scripts.
+# The linters. Each runs in the repository's root, and clang-tidy needs a configured build.
+
+linters=(clang-format shellcheck eslint tsc clang-tidy)
+
+# Files that match the patterns and that git tracks or would.
+sources() {
+  local file
+  git ls-files --cached --others --exclude-standard -- "$@" | while read -r file; do
+    [[ ! -f $file ]] || echo "$file"
+  done
+}
+
+shell_sources() {
+  git grep --untracked -IlE '^(#!/bin/(ba)?sh|#!/usr/bin/env bash|# shellcheck shell=)' -- . \
+    ':!*.md' ':!*.cc' ':!*.mjs' ':!*.yaml' ':!tests/fixtures'
+}
+
+lint() {
+  case $1 in
+    clang-format) sources '*.cc' '*.h' '*.c' | xargs -d '\n' clang-format --dry-run --Werror ;;
+    clang-tidy)
+      sources '*.cc' | xargs -d '\n' -n 1 -P "$jobs" \
+        clang-tidy --quiet -p "$build_dir" --extra-arg=-fno-caret-diagnostics
+      ;;
+    shellcheck) shell_sources | xargs -d '\n' shellcheck --external-sources --source-path=SCRIPTDIR ;;
+    eslint) node_modules/.bin/eslint --max-warnings=0 . ;;
+    tsc) node_modules/.bin/tsc --noEmit ;;
+  esac
+}
+
+run_linters() {
+  local name
+  for name; do check "$name" lint "$name"; done
+}
