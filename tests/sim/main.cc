@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <ctime>
+#include <filesystem>
+#include <fstream>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "tests/sim/cluster.h"
+#include "tests/sim/slurm/commands.h"
+
+namespace batchsight::sim {
+namespace {
+
+namespace fs = std::filesystem;
+
+void Write(const fs::path& path, const std::string& text) {
+  std::ofstream file(path);
+  if (!(file << text << std::flush)) throw std::runtime_error("cannot write " + path.string());
+}
+
+void Install(const fs::path& directory, const Options& options) {
+  const std::string self =
+      absl::StrReplaceAll(fs::read_symlink("/proc/self/exe").string(), {{"'", "'\\''"}});
+  const std::string jobs = options.jobs ? fmt::format(" --jobs {}", *options.jobs) : "";
+  fs::create_directories(directory / "bin");
+  for (const std::string_view program : slurm::kPrograms) {
+    const fs::path path = directory / "bin" / program;
+    Write(path, fmt::format("#!/bin/sh\nexec '{}' run --seed {} --nodes {}{} -- {} \"$@\"\n", self,
+                            options.seed, options.nodes, jobs, program));
+    fs::permissions(path, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                    fs::perm_options::add);
+  }
+  Write(directory / "slurm.conf", fmt::format("ClusterName={}\n", kClusterName));
+}
+
+int Main(int argc, char** argv) {
+  Options options;
+  std::string directory;
+  std::vector<std::string> command;
+  Seconds now = std::time(nullptr);
+
+  CLI::App app("A simulated cluster that answers Slurm's commands.", "batchsight-sim");
+  app.require_subcommand(1);
+  CLI::App* install = app.add_subcommand(
+      "install", "Write stand-ins to use with PATH=DIR/bin:$PATH SLURM_CONF=DIR/slurm.conf");
+  install->add_option("DIR", directory)->required();
+  CLI::App* run = app.add_subcommand("run", "Answer one command, given after --");
+  run->add_option("--time", now, "Seconds since the epoch; now by default")
+      ->envname("BATCHSIGHT_SIM_TIME")
+      ->check(CLI::Range(365 * kDay, 100 * 365 * kDay));
+  run->add_option("COMMAND", command)->required();
+  for (CLI::App* subcommand : {install, run}) {
+    subcommand->add_option("--seed", options.seed)->capture_default_str();
+    subcommand->add_option("--nodes", options.nodes)
+        ->capture_default_str()
+        ->check(CLI::Range(1, 20'000));
+    subcommand->add_option("--jobs", options.jobs, "Unfinished jobs; by default as the day goes")
+        ->check(CLI::Range(0, 5'000'000));
+  }
+  CLI11_PARSE(app, argc, argv);
+
+  if (install->parsed()) {
+    Install(directory, options);
+  } else if (!slurm::Run(Simulate(options, now), command)) {
+    throw std::runtime_error("not simulated: " + absl::StrJoin(command, " "));
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace batchsight::sim
+
+int main(int argc, char** argv) {
+  try {
+    return batchsight::sim::Main(argc, argv);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "batchsight-sim: {}\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,182 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <numeric>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "tests/sim/slurm/commands.h"
+#include "tests/sim/slurm/notation.h"
+
+namespace batchsight::sim::slurm {
+namespace {
+
+using std::to_string;
+using Text = std::string;
+
+constexpr char kNone[] = "N/A";
+// In the order of Reason and of Outcome.
+constexpr const char* kReasons[] = {"Priority",
+                                    "Resources",
+                                    "QOSMaxJobsPerUserLimit",
+                                    "AssocGrpCpuLimit",
+                                    "JobArrayTaskLimit",
+                                    "Licenses",
+                                    "Dependency",
+                                    "DependencyNeverSatisfied",
+                                    "JobHeldUser",
+                                    "BeginTime",
+                                    "Reservation",
+                                    "ReqNodeNotAvail, UnavailableNodes:"};
+constexpr const char* kEndStates[] = {"COMPLETED", "FAILED",        "CANCELLED",
+                                      "TIMEOUT",   "OUT_OF_MEMORY", "NODE_FAIL"};
+constexpr const char* kEndReasons[] = {"None",      "NonZeroExitCode", "None",
+                                       "TimeLimit", "OutOfMemory",     "NodeDown"};
+
+// One line of squeue.
+struct Row {
+  const Cluster& cluster;
+  const Job& job;
+  const Work& work = *job.work;
+  const Seconds now = cluster.now;
+  const Machine& machine = cluster.layout.machines[job.first_machine];
+  const bool waits = job.Waits(now);
+  const bool in_array = job.array_id != 0;
+  const bool in_het = work.het_offset >= 0;
+
+  bool WaitsFor(Reason reason) const { return waits && job.ReasonAt(now) == reason; }
+};
+
+Text Tasks(const Row& r) {
+  if (!r.in_array) return kNone;
+  if (r.job.tasks == 1) return to_string(r.job.task);
+  return absl::StrCat(r.job.task, "-", r.job.task + r.job.tasks - 1);
+}
+
+Text DisplayId(const Row& r) {
+  if (r.in_het) return absl::StrCat(r.job.id - r.work.het_offset, "+", r.work.het_offset);
+  if (!r.in_array) return to_string(r.job.id);
+  return absl::StrCat(r.job.array_id, "_", r.waits ? "[" + Tasks(r) + "]" : Tasks(r));
+}
+
+Text State(const Row& r) {
+  if (r.waits) return "PENDING";
+  if (!r.job.Runs(r.now)) return kEndStates[static_cast<int>(r.job.outcome)];
+  return r.cluster.nodes[r.job.first_machine].power == Power::kStarting ? "CONFIGURING" : "RUNNING";
+}
+
+Text WhyText(const Row& r) {
+  if (r.job.Runs(r.now)) return "None";
+  if (!r.waits) return kEndReasons[static_cast<int>(r.job.outcome)];
+  const Text reason = kReasons[static_cast<int>(r.job.ReasonAt(r.now))];
+  return r.WaitsFor(Reason::kNodeUnavailable) ? reason + r.machine.name : reason;
+}
+
+Text Tres(const Row& r) {
+  const int nodes = r.job.machines;
+  Text tres = absl::StrCat(
+      "cpu=", r.job.cpus(), ",mem=", Memory(int64_t{r.work.memory_gib} * nodes), ",node=", nodes,
+      ",billing=", r.job.cpus(), GpuTres(*r.machine.hardware, int64_t{r.work.gpus} * nodes));
+  if (!r.work.license.empty()) tres += fmt::format(",license/{}=1", r.work.license);
+  return tres;
+}
+
+Text TresPerNode(const Row& r) {
+  if (r.work.gpus == 0) return kNone;
+  return fmt::format("gres:gpu:{}:{}", r.machine.hardware->gpu_model, r.work.gpus);
+}
+
+Text EligibleTime(const Row& r) {
+  const bool unknown = r.WaitsFor(Reason::kHeld) || r.WaitsFor(Reason::kDependency) ||
+                       r.WaitsFor(Reason::kBrokenDependency) || r.WaitsFor(Reason::kArrayLimit);
+  return unknown ? kNone : to_string(r.job.eligible);
+}
+
+// Slurm estimates a start only for the jobs at the head of the queue.
+bool HasStart(const Row& r) { return !r.waits || r.WaitsFor(Reason::kResources); }
+
+Text EndTime(const Row& r) {
+  if (!HasStart(r)) return kNone;
+  return to_string(r.job.end <= r.now ? r.job.end : r.job.start + r.job.limit);
+}
+
+Text TimeUsed(const Row& r) {
+  return ShortDuration(r.waits ? 0 : std::min(r.now, r.job.end) - r.job.start);
+}
+
+Text NodeList(const Row& r) {
+  if (!r.job.Started(r.now)) return "";
+  std::vector<int> machines(r.job.machines);
+  std::iota(machines.begin(), machines.end(), r.job.first_machine);
+  return HostList(r.cluster.layout, machines);
+}
+
+struct Field {
+  const char* name;
+  Text (*text)(const Row&);
+};
+
+// The simulated users are in no password file, so the numeric fields carry names too.
+constexpr Field kFields[] = {
+    {"JobID", [](const Row& r) { return to_string(r.job.id); }},
+    {"JobArrayID", DisplayId},
+    {"ArrayJobID", [](const Row& r) { return to_string(r.in_array ? r.job.array_id : r.job.id); }},
+    {"ArrayTaskID", Tasks},
+    {"HetJobID",
+     [](const Row& r) { return r.in_het ? to_string(r.job.id - r.work.het_offset) : kNone; }},
+    {"HetJobOffset", [](const Row& r) { return r.in_het ? to_string(r.work.het_offset) : kNone; }},
+    {"State", State},
+    {"Reason", WhyText},
+    {"Partition", [](const Row& r) { return Text(r.work.queue->name); }},
+    {"UserID", [](const Row& r) { return UserName(r.job.user); }},
+    {"UserName", [](const Row& r) { return UserName(r.job.user); }},
+    {"GroupID", [](const Row& r) { return Text(r.job.account().group); }},
+    {"GroupName", [](const Row& r) { return Text(r.job.account().group); }},
+    {"Account", [](const Row& r) { return Text(r.job.account().name); }},
+    {"QOS", [](const Row& r) { return Text(r.work.qos); }},
+    {"NumNodes", [](const Row& r) { return to_string(r.job.machines); }},
+    {"NumCPUs", [](const Row& r) { return to_string(r.job.cpus()); }},
+    {"NumTasks", [](const Row& r) { return to_string(r.job.machines); }},
+    {"tres-alloc", Tres},
+    {"tres-per-node", TresPerNode},
+    {"tres-per-job", [](const Row&) { return Text(kNone); }},
+    {"tres-per-task", [](const Row&) { return Text(kNone); }},
+    {"SubmitTime", [](const Row& r) { return to_string(r.job.submit); }},
+    {"EligibleTime", EligibleTime},
+    {"StartTime", [](const Row& r) { return HasStart(r) ? to_string(r.job.start) : kNone; }},
+    {"EndTime", EndTime},
+    {"TimeLimit", [](const Row& r) { return ShortDuration(r.job.limit); }},
+    {"TimeUsed", TimeUsed},
+    {"PriorityLong",
+     [](const Row& r) { return to_string(r.WaitsFor(Reason::kHeld) ? 0 : r.job.priority); }},
+    {"RestartCnt", [](const Row&) { return Text("0"); }},
+    {"NodeList", NodeList},
+    {"Name", [](const Row& r) { return Text(r.work.name); }},
+};
+
+}  // namespace
+
+bool PrintJobs(const Cluster& cluster, std::string_view format) {
+  std::vector<std::pair<const Field*, Text>> columns;
+  const std::vector<Text> items = absl::StrSplit(Text(format), ',');
+  for (const Text& item : items) {
+    const std::pair<Text, Text> parts = absl::StrSplit(item, absl::MaxSplits(':', 1));
+    const Field* field = std::ranges::find_if(kFields, [&](const Field& known) {
+      return absl::EqualsIgnoreCase(known.name, parts.first);
+    });
+    if (field == std::end(kFields)) return false;
+    columns.emplace_back(field, parts.second);
+  }
+  Text line;
+  for (const Job& job : cluster.jobs) {
+    const Row row{cluster, job};
+    line.clear();
+    for (const auto& [field, suffix] : columns) line.append(field->text(row)).append(suffix);
+    std::puts(line.c_str());
+  }
+  return true;
+}
+
+}  // namespace batchsight::sim::slurm
