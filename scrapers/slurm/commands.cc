@@ -1,0 +1,53 @@
+#include "scrapers/slurm/commands.h"
+
+#include <utility>
+
+#include "scrapers/slurm/squeue.h"
+
+namespace batchsight::slurm {
+namespace {
+
+Command SlurmCommand(std::string name, std::vector<std::string> argv) {
+  return {
+      .name = std::move(name),
+      .argv = std::move(argv),
+      // Without TZ, libc checks /etc/localtime for each time printed. Without SLURM_BITSTR_LEN,
+      // array ranges are cut at 64 characters.
+      .set_variables = {"TZ=UTC0", "SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0"},
+      // A person's own defaults would filter the reply, reshape it or fetch another cluster's.
+      .clear_prefixes = {"SQUEUE_", "SCONTROL_", "SSHARE_", "SDIAG_", "SLURM_CLUSTERS",
+                         "SLURM_JSON", "SLURM_YAML"},
+  };
+}
+
+}  // namespace
+
+Command JobsCommand(std::string_view nonce) {
+  // Sorting by id is cheaper than the default order.
+  return SlurmCommand("squeue",
+                      {"squeue", "-a", "-h", "-t", "all", "-S", "i", "-O", SqueueFormat(nonce)});
+}
+
+Command NodesCommand() {
+  return SlurmCommand("scontrol-nodes", {"scontrol", "-a", "-o", "-d", "show", "node"});
+}
+
+Command PartitionsCommand() {
+  return SlurmCommand("scontrol-partitions", {"scontrol", "-a", "-o", "show", "partition"});
+}
+
+Command ReservationsCommand() {
+  return SlurmCommand("scontrol-reservations", {"scontrol", "-o", "show", "reservation"});
+}
+
+Command LicensesCommand() {
+  return SlurmCommand("scontrol-licenses", {"scontrol", "-o", "show", "licenses"});
+}
+
+Command SharesCommand() { return SlurmCommand("sshare", {"sshare", "-a", "-l", "-P"}); }
+
+Command DiagnosticsCommand() { return SlurmCommand("sdiag", {"sdiag"}); }
+
+Command ConfigCommand() { return SlurmCommand("scontrol-config", {"scontrol", "show", "config"}); }
+
+}  // namespace batchsight::slurm

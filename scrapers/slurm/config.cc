@@ -1,0 +1,76 @@
+#include "scrapers/slurm/config.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "fmt/core.h"
+#include "scrapers/slurm/fields.h"
+#include "scrapers/text/strings.h"
+
+namespace batchsight::slurm {
+namespace {
+
+constexpr std::string_view kConfigFiles[] = {
+    "/etc/slurm/slurm.conf",      "/etc/slurm-llnl/slurm.conf",
+    "/usr/local/etc/slurm.conf",  "/opt/slurm/etc/slurm.conf",
+    "/run/slurm/conf/slurm.conf",  // Where a configless slurmd keeps its copy.
+};
+
+// Each value of PrivateData that matters here, and what it hides.
+constexpr std::pair<std::string_view, std::string_view> kPrivateData[] = {
+    {"jobs", "other users' jobs"},        {"nodes", "the nodes"},
+    {"partitions", "the partitions"},     {"reservations", "other users' reservations"},
+    {"usage", "other users' fair share"},
+};
+
+Finding CheckVersion(std::string_view version) {
+  if (version.empty()) {
+    return {Finding::Level::kProblem, "scontrol show config names no Slurm version",
+            "Check that the scontrol on PATH is Slurm's own."};
+  }
+  if (ParseDigits(version.substr(0, version.find('.'))) < 22) {
+    return {Finding::Level::kWarning,
+            fmt::format("Slurm {} is older than 22.05, the oldest release supported", version),
+            "Compare the metrics with squeue and sinfo before you rely on them."};
+  }
+  return {Finding::Level::kOk, fmt::format("Slurm {}", version)};
+}
+
+}  // namespace
+
+std::optional<std::string> FindConfigFile(Site& site) {
+  if (std::optional<std::string> path = site.Variable("SLURM_CONF")) {
+    return site.Exists(*path) ? path : std::nullopt;
+  }
+  for (const std::string_view path : kConfigFiles) {
+    if (site.Exists(path)) return std::string(path);
+  }
+  return std::nullopt;
+}
+
+std::string_view ConfigValue(std::string_view reply, std::string_view key) {
+  // A last line without its newline may be cut short.
+  reply = reply.substr(0, reply.rfind('\n') + 1);
+  while (!reply.empty()) {
+    std::string_view line = TakeUntil(reply, '\n');
+    if (Trim(TakeUntil(line, '=')) == key) {
+      return Trim(line);
+    }
+  }
+  return {};
+}
+
+std::vector<Finding> CheckConfig(std::string_view reply) {
+  std::vector<Finding> findings = {CheckVersion(ConfigValue(reply, "SLURM_VERSION"))};
+  const std::vector<std::string> private_data = ParseList(ConfigValue(reply, "PrivateData"));
+  for (const auto& [value, hidden] : kPrivateData) {
+    if (std::ranges::count(private_data, value) == 0) continue;
+    findings.push_back({Finding::Level::kWarning,
+                        fmt::format("PrivateData={} hides {} from ordinary users", value, hidden),
+                        "Run batchsight as SlurmUser, or as a Slurm operator: "
+                        "sacctmgr modify user NAME set AdminLevel=Operator"});
+  }
+  return findings;
+}
+
+}  // namespace batchsight::slurm

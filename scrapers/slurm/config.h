@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scrapers/source/scheduler.h"
+
+namespace batchsight::slurm {
+
+// The slurm.conf that Slurm's clients would read on this host, if there is one.
+std::optional<std::string> FindConfigFile(Site& site);
+
+// A value in the reply of `scontrol show config`; empty if it is not there.
+std::string_view ConfigValue(std::string_view reply, std::string_view key);
+
+// What that reply says of the version, and of records hidden from ordinary users.
+std::vector<Finding> CheckConfig(std::string_view reply);
+
+}  // namespace batchsight::slurm

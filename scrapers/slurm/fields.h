@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "scrapers/model/units.h"
+#include "scrapers/text/parse_context.h"
+
+// Spellings that all of Slurm's commands share.
+namespace batchsight::slurm {
+
+// Removes the text up to the next `separator`, and the separator, from `text`; returns that text.
+inline std::string_view TakeUntil(std::string_view& text, char separator) {
+  const size_t end = text.find(separator);
+  const std::string_view taken = text.substr(0, end);
+  text.remove_prefix(end == std::string_view::npos ? text.size() : end + 1);
+  return taken;
+}
+
+// Removes `prefix` from `text`, and says whether it was there.
+inline bool TakePrefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+inline std::string_view TrimStart(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(" \t\n\v\f\r"), text.size()));
+}
+
+// Decimal digits only, and at most 18 of them, so that two can be added.
+std::optional<int64_t> ParseDigits(std::string_view text);
+
+// Empty for "(null)" and "N/A".
+std::string_view TextOrEmpty(std::string_view text);
+
+// The items of a comma-separated list.
+std::vector<std::string> ParseList(std::string_view text);
+
+// Epoch seconds, or "2026-12-25T17:39:21" in `context.zone`. Slurm's 0 means never.
+Instant ParseInstant(std::string_view text, const ParseContext& context);
+
+absl::Status CutShort(std::string_view command);
+absl::Status UnexpectedReply(std::string_view command);
+
+}  // namespace batchsight::slurm

@@ -1,0 +1,109 @@
+#include "scrapers/slurm/job_state.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "scrapers/text/strings.h"
+
+namespace batchsight::slurm {
+namespace {
+
+using enum ReasonClass;
+
+constexpr std::pair<std::string_view, JobState> kStates[] = {
+    {"PENDING", JobState::kPending},        {"RUNNING", JobState::kRunning},
+    {"COMPLETED", JobState::kFinished},     {"CANCELLED", JobState::kFinished},
+    {"FAILED", JobState::kFinished},        {"TIMEOUT", JobState::kFinished},
+    {"NODE_FAIL", JobState::kFinished},     {"PREEMPTED", JobState::kFinished},
+    {"BOOT_FAIL", JobState::kFinished},     {"DEADLINE", JobState::kFinished},
+    {"OUT_OF_MEMORY", JobState::kFinished}, {"REVOKED", JobState::kFinished},
+    {"CONFIGURING", JobState::kStarting},   {"POWER_UP_NODE", JobState::kStarting},
+    {"RESIZING", JobState::kRunning},       {"SIGNALING", JobState::kRunning},
+    {"SUSPENDED", JobState::kSuspended},    {"STOPPED", JobState::kSuspended},
+    {"COMPLETING", JobState::kCompleting},  {"STAGE_OUT", JobState::kCompleting},
+    {"REQUEUED", JobState::kPending},       {"REQUEUE_FED", JobState::kPending},
+    {"REQUEUE_HOLD", JobState::kPending},   {"RESV_DEL_HOLD", JobState::kPending},
+    {"SPECIAL_EXIT", JobState::kPending},   {"EXPEDITING", JobState::kPending},
+};
+
+// Codes by how they start. Some 200 limits share the three prefixes "Assoc", "QOS" and "Max".
+constexpr PendingReason kCodes[] = {
+    {"Priority", kPriority},
+    {"Resources", kResources},
+    {"Dependency", kDependency},
+    {"JobHeld", kHeld},
+    {"JobHold", kHeld},
+    {"BeginTime", kBeginTime},
+    {"Assoc", kLimit},
+    {"QOS", kLimit},
+    {"Max", kLimit},
+    {"JobArrayTaskLimit", kLimit},
+    {"AccountingPolicy", kLimit},
+    {"AccountNotAllowed", kLimit},
+    {"PartitionNodeLimit", kLimit},
+    {"PartitionTimeLimit", kLimit},
+    {"PartitionConfig", kLimit},
+    {"Licenses", kLicense},
+    {"Reservation", kReservation},
+    {"ReqNodeNotAvail", kUnavailable},
+    {"NodeDown", kUnavailable},
+    {"FrontEndDown", kUnavailable},
+    {"PartitionDown", kUnavailable},
+    {"PartitionInactive", kUnavailable},
+    {"BurstBufferResources", kResources},
+    {"Constraints", kResources},
+    {"MpiPortsBusy", kResources},
+    {"NvidiaImexChannels", kResources},
+    {"PowerNotAvail", kResources},
+    {"PowerReserved", kResources},
+};
+
+struct Sentence {
+  std::string_view start;
+  ReasonClass reason_class;
+  std::string_view code;  // Stands in for the sentence, unless `start` is all of it.
+};
+
+constexpr Sentence kSentences[] = {
+    {"Nodes required for job are DOWN, DRAINED or reserved for jobs in higher priority partitions",
+     kUnavailable},
+    {"ReqNodeNotAvail, Reserved for maintenance", kReservation},
+    {"ReqNodeNotAvail, May be reserved for other job", kUnavailable},
+    {"ReqNodeNotAvail", kUnavailable, "ReqNodeNotAvail"},
+    {"job requeued in held state", kHeld},
+    {"job requeued in special exit state", kHeld},
+    {"launch failed requeued held", kHeld},
+    {"launch failure limit exceeded requeued held", kHeld},
+    {"user env retrieval failed requeued held", kHeld},
+    {"Reservation ", kReservation, "ReservationDeleted"},
+    {"Job's account not ", kLimit, "AccountNotAllowed"},
+    {"Job's QOS not ", kLimit, "QOSNotAllowed"},
+    {"burst_buffer", kOther, "BurstBufferOperation"},
+    {"RaisedSignal", kOther, "RaisedSignal"},
+};
+
+}  // namespace
+
+JobState ClassifyJobState(std::string_view name) {
+  for (const auto& [known, state] : kStates) {
+    if (name == known) return state;
+  }
+  return JobState::kUnknown;
+}
+
+PendingReason ClassifyReason(std::string_view reason) {
+  if (reason.empty()) return {"None"};
+  if (std::ranges::all_of(reason, absl::ascii_isalpha)) {
+    for (const PendingReason& code : kCodes) {
+      if (reason.starts_with(code.text)) return {reason, code.reason_class};
+    }
+    return {reason};
+  }
+  for (const Sentence& sentence : kSentences) {
+    if (!reason.starts_with(sentence.start)) continue;
+    return {sentence.code.empty() ? sentence.start : sentence.code, sentence.reason_class};
+  }
+  return {"Other", reason.ends_with(" held") ? kHeld : kOther};
+}
+
+}  // namespace batchsight::slurm

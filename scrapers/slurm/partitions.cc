@@ -1,0 +1,37 @@
+#include "scrapers/slurm/partitions.h"
+
+#include "scrapers/slurm/records.h"
+#include "scrapers/text/values.h"
+
+namespace batchsight::slurm {
+namespace {
+
+constexpr RecordFormat kFormat = {"scontrol show partition", "PartitionName", "State",
+                                  "No partitions in the system"};
+
+Queue ReadPartition(const Record& record, Parsed<Queue>& /*parsed*/) {
+  const std::string_view state = record["State"];
+  return {
+      .name = std::string(record["PartitionName"]),
+      .native_state = std::string(state),
+      .accepts_jobs = state == "UP" || state == "DOWN",
+      .starts_jobs = state == "UP" || state == "DRAIN",
+      .is_default = record["Default"] == "YES",
+      .priority = ParseCount(record["PriorityTier"]),
+      .time_limit_seconds = ParseClockDuration(record["MaxTime"]),
+      .default_time_limit_seconds = ParseClockDuration(record["DefaultTime"]),
+      .min_nodes_per_job = ParseCount(record["MinNodes"]),
+      .max_nodes_per_job = ParseCount(record["MaxNodes"]),
+      .max_cpus_per_node = ParseCount(record["MaxCPUsPerNode"]),
+      .max_memory_per_node_bytes = ParseBytes(record["MaxMemPerNode"], kMebibyte),
+      .max_memory_per_cpu_bytes = ParseBytes(record["MaxMemPerCPU"], kMebibyte),
+  };
+}
+
+}  // namespace
+
+absl::StatusOr<Parsed<Queue>> ParsePartitions(std::string_view text) {
+  return ParseRecords<Queue>(text, kFormat, ReadPartition);
+}
+
+}  // namespace batchsight::slurm

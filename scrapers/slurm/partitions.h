@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "scrapers/model/parsed.h"
+#include "scrapers/model/queue.h"
+
+namespace batchsight::slurm {
+
+// The reply of `scontrol show partition`. A queue's priority is its PriorityTier.
+absl::StatusOr<Parsed<Queue>> ParsePartitions(std::string_view text);
+
+}  // namespace batchsight::slurm

@@ -1,0 +1,123 @@
+#include "scrapers/slurm/scheduler.h"
+
+#include <random>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "fmt/core.h"
+#include "scrapers/slurm/commands.h"
+#include "scrapers/slurm/config.h"
+#include "scrapers/slurm/fields.h"
+#include "scrapers/slurm/licenses.h"
+#include "scrapers/slurm/nodes.h"
+#include "scrapers/slurm/partitions.h"
+#include "scrapers/slurm/reservations.h"
+#include "scrapers/slurm/sdiag.h"
+#include "scrapers/slurm/squeue.h"
+#include "scrapers/slurm/sshare.h"
+#include "scrapers/text/status_macros.h"
+#include "scrapers/text/strings.h"
+
+namespace batchsight::slurm {
+namespace {
+
+std::string NewNonce() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
+}
+
+// Asks once for each id.
+void ResolveIds(std::vector<Job>& jobs, std::string Owner::*field, Site& site,
+                std::string (Site::*look_up)(std::string_view)) {
+  absl::flat_hash_map<std::string, std::string> names;
+  for (Job& job : jobs) {
+    const auto [name, is_new] = names.try_emplace(job.owner.*field);
+    if (is_new) name->second = (site.*look_up)(name->first);
+    job.owner.*field = name->second;
+  }
+}
+
+class Slurm final : public Scheduler {
+ public:
+  explicit Slurm(const SchedulerIo& io) : io_(io) {}
+
+  std::vector<Source> Sources() override {
+    return {
+        MakeSource("jobs", 1, [this] { return PollJobs(); }),
+        CommandSource("nodes", 1, NodesCommand(), ParseNodes),
+        CommandSource("queues", 2, PartitionsCommand(), ParsePartitions),
+        CommandSource("reservations", 2, ReservationsCommand(), ParseReservations),
+        CommandSource("licenses", 2, LicensesCommand(), ParseLicenses),
+        CommandSource("fairshare", 10, SharesCommand(), ParseSshare),
+        CommandSource("scheduler", 2, DiagnosticsCommand(), ParseSdiag),
+    };
+  }
+
+  absl::StatusOr<std::string> ClusterName() override {
+    if (const std::optional<std::string> path = FindConfigFile(io_.site)) {
+      const Site::Answer name = io_.site.Setting(*path, "ClusterName");
+      if (name && !name->empty()) return Lower(*name);
+    }
+    ASSIGN_OR_RETURN(const std::string reply, RunForOutput(io_.commands, ConfigCommand()));
+    const std::string_view name = ConfigValue(reply, "ClusterName");
+    if (name.empty()) return absl::DataLossError("scontrol show config names no ClusterName");
+    return std::string(name);
+  }
+
+  std::vector<Finding> Check() override {
+    const absl::StatusOr<std::string> reply = RunForOutput(io_.commands, ConfigCommand());
+    if (reply.ok()) return CheckConfig(*reply);
+    return {{Finding::Level::kProblem, std::string(reply.status().message()),
+             absl::IsNotFound(reply.status())
+                 ? "Add the directory of Slurm's commands to PATH."
+                 : "Check with `scontrol ping` that slurmctld answers this user on this host."}};
+  }
+
+ private:
+  // The commands run in UTC, whatever the zone of this host.
+  ParseContext Context() const { return {io_.clock.Now(), absl::UTCTimeZone()}; }
+
+  template <typename Model, typename... MaybeContext>
+  Source CommandSource(std::string name, int interval_factor, Command command,
+                       absl::StatusOr<Parsed<Model>> (*parse)(std::string_view, MaybeContext...)) {
+    return MakeSource(
+        std::move(name), interval_factor,
+        [this, command = std::move(command), parse]() -> absl::StatusOr<Parsed<Model>> {
+          ASSIGN_OR_RETURN(const std::string reply, RunForOutput(io_.commands, command));
+          return parse(reply, static_cast<MaybeContext>(Context())...);
+        });
+  }
+
+  absl::StatusOr<Parsed<Job>> PollJobs() {
+    const std::string nonce = NewNonce();
+    ASSIGN_OR_RETURN(const std::string reply, RunForOutput(io_.commands, JobsCommand(nonce)));
+    // The parser would accept a reply that was cut just after a terminator inside a job's name.
+    if (const std::string terminator = SqueueTerminator(nonce);
+        !reply.ends_with(terminator) && Contains(reply, terminator)) {
+      return CutShort("squeue");
+    }
+    ASSIGN_OR_RETURN(Parsed<Job> jobs, ParseSqueue(reply, Context()));
+    ResolveIds(jobs.records, &Owner::user, io_.site, &Site::UserName);
+    ResolveIds(jobs.records, &Owner::group, io_.site, &Site::GroupName);
+    return jobs;
+  }
+
+  SchedulerIo io_;
+};
+
+bool IsConfigured(Site& site) { return FindConfigFile(site) || site.Variable("SLURM_CONF_SERVER"); }
+
+std::unique_ptr<Scheduler> Create(const SchedulerIo& io) { return std::make_unique<Slurm>(io); }
+
+}  // namespace
+
+SchedulerKind Kind() {
+  return {.name = "slurm",
+          .looked_for =
+              "the file $SLURM_CONF, or slurm.conf in /etc/slurm, /etc/slurm-llnl, /usr/local/etc, "
+              "/opt/slurm/etc or /run/slurm/conf, or $SLURM_CONF_SERVER",
+          .is_configured = IsConfigured,
+          .create = Create};
+}
+
+}  // namespace batchsight::slurm

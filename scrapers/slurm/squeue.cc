@@ -1,0 +1,220 @@
+#include "scrapers/slurm/squeue.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "fmt/format.h"
+#include "scrapers/slurm/array_range.h"
+#include "scrapers/slurm/fields.h"
+#include "scrapers/slurm/gres.h"
+#include "scrapers/slurm/hostlist.h"
+#include "scrapers/slurm/job_state.h"
+#include "scrapers/text/strings.h"
+#include "scrapers/text/values.h"
+
+namespace batchsight::slurm {
+namespace {
+
+constexpr char kColumnSeparator = '\x1f';
+constexpr char kRecordSeparator = '\x1e';
+constexpr size_t kNonceDigits = 16;
+constexpr double kSlurmNoValue = 0xfffffffe;
+
+// clang-format off
+enum Column {
+  kRawId, kShownId, kArrayId, kArrayTasks, kHetId, kHetOffset,
+  kState, kReason, kPartition, kUser, kGroup, kAccount, kQos,
+  kNodeCount, kCpuCount, kTres,
+  kGresRequest,
+  kSubmitTime, kEligibleTime, kStartTime, kEndTime, kTimeLimit, kTimeUsed,
+  kPriority, kRestarts, kNodeList, kName, kColumnCount
+};
+
+using Columns = std::array<std::string_view, kColumnCount>;
+
+// Numeric ids spare squeue a look-up for each job. The name comes last, as it can hold separators.
+constexpr Columns kFields = {
+  "JobID", "JobArrayID", "ArrayJobID", "ArrayTaskID", "HetJobID", "HetJobOffset",
+  "State", "Reason", "Partition", "UserID", "GroupID", "Account", "QOS",
+  "NumNodes", "NumCPUs", "tres-alloc",
+  "tres-per-node:|,tres-per-job:|,tres-per-task:|,NumTasks",
+  "SubmitTime", "EligibleTime", "StartTime", "EndTime", "TimeLimit", "TimeUsed",
+  "PriorityLong", "RestartCnt", "NodeList", "Name"
+};
+// clang-format on
+
+// Empty if the reply does not end with a terminator.
+std::string_view FindTerminator(std::string_view text) {
+  const size_t start = text.rfind(kRecordSeparator);
+  if (start == std::string_view::npos || !text.ends_with('\n')) return {};
+  const std::string_view nonce = text.substr(start + 1, text.size() - start - 2);
+  const bool valid = nonce.empty() || (nonce.size() == kNonceDigits &&
+                                       std::ranges::all_of(nonce, absl::ascii_isxdigit));
+  return valid ? text.substr(start) : std::string_view();
+}
+
+bool StartsLikeRecord(std::string_view text) {
+  const size_t end = text.find_first_not_of("0123456789");
+  return end > 0 && end != std::string_view::npos && text[end] == kColumnSeparator;
+}
+
+// `text` ends with `terminator`.
+std::string_view TakeRecord(std::string_view& text, std::string_view terminator) {
+  const bool has_nonce = terminator.size() > kNonceDigits;
+  size_t end = text.find(terminator);
+  while (!has_nonce && end + terminator.size() < text.size() &&
+         !StartsLikeRecord(text.substr(end + terminator.size()))) {
+    end = text.find(terminator, end + terminator.size());
+  }
+  const std::string_view record = text.substr(0, end);
+  text.remove_prefix(end + terminator.size());
+  return record;
+}
+
+std::optional<Columns> SplitColumns(std::string_view record) {
+  Columns columns;
+  for (size_t column = 0; column < kName; ++column) {
+    const size_t end = record.find(kColumnSeparator);
+    if (end == std::string_view::npos) return std::nullopt;
+    columns[column] = record.substr(0, end);
+    record.remove_prefix(end + 1);
+  }
+  columns[kName] = record;
+  // Where accounts are not enforced, a separator in one would shift the QOS into this column.
+  const std::string_view nodes = TextOrEmpty(columns[kNodeCount]);
+  const bool in_place = nodes.empty() || absl::ascii_isdigit(nodes.front());
+  return in_place && ParseDigits(columns[kRawId]) ? std::optional(columns) : std::nullopt;
+}
+
+// False if the job's place in its array cannot be read.
+bool ReadIds(const Columns& columns, Job& job) {
+  if (ParseDigits(columns[kHetId]) > 0) {
+    job.het_id = columns[kHetId];
+    job.het_offset = static_cast<int>(std::min<int64_t>(
+        ParseDigits(columns[kHetOffset]).value_or(0), std::numeric_limits<int>::max()));
+  }
+  if (TextOrEmpty(columns[kArrayTasks]).empty()) {
+    job.id = columns[kRawId];
+    return true;
+  }
+  const std::optional<int64_t> tasks = CountArrayTasks(columns[kArrayTasks]);
+  if (!tasks || !ParseDigits(columns[kArrayId])) return false;
+  job.array_id = columns[kArrayId];
+  // A remainder of one task differs from that task only by its brackets.
+  if (Contains(columns[kShownId], "[") || !ParseDigits(columns[kArrayTasks])) {
+    job.id = fmt::format("{}_*", job.array_id);
+    job.tasks = *tasks;
+  } else {
+    job.id = fmt::format("{}_{}", job.array_id, columns[kArrayTasks]);
+    job.raw_id = columns[kRawId];
+  }
+  return true;
+}
+
+void ReadState(const Columns& columns, Job& job) {
+  job.native_state = columns[kState];
+  job.state = ClassifyJobState(columns[kState]);
+  if (job.state != JobState::kPending) return;
+  const PendingReason reason = ClassifyReason(columns[kReason]);
+  job.reason = reason.text;
+  job.reason_class = reason.reason_class;
+}
+
+Resources ReadResources(const Columns& columns) {
+  const std::string_view tres = columns[kTres];
+  Resources resources{.cpus = TresValue(tres, "cpu"),
+                      .memory_bytes = TresValue(tres, "mem", kMebibyte),
+                      .nodes = TresValue(tres, "node")};
+  if (!resources.cpus) resources.cpus = ParseCount(columns[kCpuCount]);
+  if (!resources.nodes) resources.nodes = ParseCount(columns[kNodeCount]);
+
+  std::string_view parts = columns[kGresRequest];
+  GresRequest request{.per_node = TakeUntil(parts, '|'),
+                      .per_job = TakeUntil(parts, '|'),
+                      .per_task = TakeUntil(parts, '|'),
+                      .nodes = resources.nodes};
+  if (const Amount tasks = ParseCount(parts); tasks > 0 && tasks < kSlurmNoValue) {
+    request.tasks = tasks;
+  }
+  resources.gpus = JobGpus(tres, request);
+  return resources;
+}
+
+// Slurm keeps forecasts in the same fields as facts.
+void ReadTimes(const Columns& columns, const ParseContext& context, Job& job) {
+  job.submit_time = ParseInstant(columns[kSubmitTime], context);
+  job.eligible_time = ParseInstant(columns[kEligibleTime], context);
+  job.time_limit_seconds = ParseClockDuration(columns[kTimeLimit]);
+  const Instant start = ParseInstant(columns[kStartTime], context);
+  if (job.state == JobState::kPending) {
+    job.expected_start_time = start;
+    return;
+  }
+  const Amount run_seconds = ParseClockDuration(columns[kTimeUsed]);
+  if (job.state == JobState::kFinished) {
+    job.end_time = ParseInstant(columns[kEndTime], context);
+    // The StartTime of a job that never ran is when it was cancelled.
+    if (TextOrEmpty(columns[kNodeList]).empty() && run_seconds.value_or(0) == 0) return;
+  }
+  job.start_time = start;
+  job.run_seconds = run_seconds;
+}
+
+void AddJob(const Columns& columns, const ParseContext& context, Parsed<Job>& parsed) {
+  Job& job = parsed.records.emplace_back();
+  if (!ReadIds(columns, job)) {
+    parsed.records.pop_back();
+    return parsed.Skip(fmt::format("job {} has an unreadable array range", columns[kRawId]));
+  }
+  job.name = columns[kName];
+  job.owner.queue = columns[kPartition].substr(0, columns[kPartition].find(','));
+  job.owner.user = columns[kUser];
+  job.owner.group = columns[kGroup];
+  job.owner.account = TextOrEmpty(columns[kAccount]);
+  job.owner.qos = TextOrEmpty(columns[kQos]);
+  ReadState(columns, job);
+  job.resources = ReadResources(columns);
+  ReadTimes(columns, context, job);
+  job.priority = ParseCount(columns[kPriority]);
+  job.restarts = ParseCount(columns[kRestarts]);
+  if (job.state == JobState::kPending) return;
+  if (auto nodes = ExpandHostList(columns[kNodeList]); nodes.ok()) {
+    job.nodes = *std::move(nodes);
+  } else {
+    parsed.Warn(fmt::format("job {}: {}", job.id, MessageOf(nodes.status())));
+  }
+}
+
+}  // namespace
+
+std::string SqueueFormat(std::string_view nonce) {
+  const std::string between = {':', kColumnSeparator, ','};
+  return fmt::format("{}:{}{}", fmt::join(kFields, between), kRecordSeparator, nonce);
+}
+
+std::string SqueueTerminator(std::string_view nonce) {
+  return kRecordSeparator + std::string(nonce) + '\n';
+}
+
+absl::StatusOr<Parsed<Job>> ParseSqueue(std::string_view text, const ParseContext& context) {
+  Parsed<Job> parsed;
+  if (TrimStart(text).empty()) return parsed;
+  const std::string_view terminator = FindTerminator(text);
+  if (terminator.empty()) {
+    return StartsLikeRecord(text) ? CutShort("squeue") : UnexpectedReply("squeue");
+  }
+  std::vector<std::string_view> records;
+  while (!text.empty()) records.push_back(TakeRecord(text, terminator));
+  parsed.records.reserve(records.size());
+  for (size_t index = 0; index < records.size(); ++index) {
+    if (const std::optional<Columns> columns = SplitColumns(records[index])) {
+      AddJob(*columns, context, parsed);
+    } else {
+      parsed.Skip(fmt::format("record {} of squeue does not fit the columns", index + 1));
+    }
+  }
+  return parsed;
+}
+
+}  // namespace batchsight::slurm

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "scrapers/model/job.h"
+#include "scrapers/model/parsed.h"
+#include "scrapers/text/parse_context.h"
+
+namespace batchsight::slurm {
+
+// The argument of `squeue -O` whose reply ParseSqueue reads. A job name can hold any bytes, so
+// `nonce`, 16 hex digits that no user can foresee, marks the end of each record.
+std::string SqueueFormat(std::string_view nonce);
+
+// How each record ends in the reply to SqueueFormat(nonce).
+std::string SqueueTerminator(std::string_view nonce);
+
+// Learns the terminator, with or without a nonce, from the end of the reply, so that a recording
+// parses too. Users and groups stay as squeue printed them. An array has several remainders with
+// one id if its waiting tasks differ, as in their reason.
+absl::StatusOr<Parsed<Job>> ParseSqueue(std::string_view text, const ParseContext& context);
+
+}  // namespace batchsight::slurm
