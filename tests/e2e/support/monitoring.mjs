@@ -67,7 +67,10 @@ export async function startWebhook(t) {
     response.end();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  defer(t, () => server.close().closeAllConnections());
+  defer(t, () => {
+    server.close();
+    server.closeAllConnections();
+  });
   return { url: `http://127.0.0.1:${server.address().port}/`, alerts };
 }
 

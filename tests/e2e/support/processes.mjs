@@ -32,7 +32,7 @@ export async function freeAddress() {
   const server = net.createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address();
-  await once(server.close(), 'close');
+  await new Promise((resolve) => server.close(resolve));
   return `127.0.0.1:${port}`;
 }
 
