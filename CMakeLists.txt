@@ -17,11 +17,10 @@ find_package(Threads REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(yaml-cpp REQUIRED)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 add_subdirectory(scrapers)
-if(EXISTS ${PROJECT_SOURCE_DIR}/exporter/CMakeLists.txt)
-  add_subdirectory(exporter)
-endif()
+add_subdirectory(exporter)
 
 if(BATCHSIGHT_TESTS)
   enable_testing()

@@ -1,1 +1,1 @@
-batchsight_library(text model absl::strings absl::statusor absl::time fmt::fmt)
+batchsight_library(text model absl::strings absl::statusor absl::time fmt::fmt PkgConfig::utf8proc)
