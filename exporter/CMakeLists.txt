@@ -1,0 +1,7 @@
+add_subdirectory(tracking)
+add_subdirectory(metrics)
+add_subdirectory(exposition)
+add_subdirectory(http)
+add_subdirectory(config)
+add_subdirectory(polling)
+add_subdirectory(app)

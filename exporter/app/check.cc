@@ -1,0 +1,118 @@
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "exporter/app/cluster.h"
+#include "exporter/app/stop_signal.h"
+#include "exporter/app/subcommands.h"
+#include "exporter/polling/poller.h"
+#include "fmt/core.h"
+#include "scrapers/model/queue.h"
+#include "scrapers/text/repair.h"
+#include "scrapers/text/strings.h"
+#include "spdlog/spdlog.h"
+
+namespace batchsight {
+namespace {
+
+using enum Finding::Level;
+
+constexpr size_t kMaxLineBytes = 2000;
+
+std::string_view RemedyFor(const absl::Status& status) {
+  switch (status.code()) {
+    case absl::StatusCode::kNotFound:
+      return "Put the directory of the scheduler's commands on PATH.";
+    case absl::StatusCode::kPermissionDenied:
+    case absl::StatusCode::kUnauthenticated:
+      return "Give this user the right to run and read it, or renew its credentials.";
+    case absl::StatusCode::kDeadlineExceeded:
+      return "See whether the scheduler answers at all. If it is only slow, raise --poll.timeout.";
+    case absl::StatusCode::kResourceExhausted:
+      return "If the reply is really that large, raise --poll.max-reply-size.";
+    case absl::StatusCode::kDataLoss:
+    case absl::StatusCode::kInvalidArgument:
+      return "The reply was not as expected. If that lasts, report it with the files from "
+             "--record=DIR.";
+    default:
+      return "See whether the scheduler is running, and whether this user can query it by hand.";
+  }
+}
+
+Finding SourceFinding(const SourceHealth& source, const absl::Status& outcome) {
+  if (source.absent)
+    return {kOk, fmt::format("source {} is not set up: {}", source.name, MessageOf(outcome))};
+  if (!outcome.ok()) {
+    return {kProblem, fmt::format("source {}: {}", source.name, MessageOf(outcome)),
+            fmt::format("{} To do without it, use --no-collector.{}.", RemedyFor(outcome),
+                        source.name)};
+  }
+  if (!source.warning.empty()) {
+    return {kWarning,
+            fmt::format("source {}: {} ({} records skipped)", source.name, source.warning,
+                        source.records_skipped),
+            "If that lasts, report it with the files from --record=DIR."};
+  }
+  return {kOk, fmt::format("source {} answered in {:.2f} s", source.name,
+                           source.duration_seconds.value_or(0))};
+}
+
+// A misspelt queue would silently get the general thresholds.
+void CheckQueueNames(const Config& config, const Snapshot& snapshot,
+                     std::vector<Finding>& findings) {
+  const std::vector<Queue>* queues = snapshot.Find<Queue>();
+  if (queues == nullptr) return;
+  for (const auto& [name, thresholds] : config.metrics.exceptions.queues) {
+    if (std::ranges::find(*queues, name, &Queue::name) != queues->end()) continue;
+    findings.push_back({kWarning,
+                        fmt::format("exceptions.queues.{}: the scheduler has no such queue", name),
+                        fmt::format("Correct the name in {}.", config.config_file)});
+  }
+}
+
+std::vector<Finding> Examine(const Config& config, Cluster& cluster) {
+  std::vector<Finding> findings;
+  if (!config.config_file.empty())
+    findings.push_back({kOk, fmt::format("{} is valid", config.config_file)});
+  if (!cluster.IsConfiguredHere()) {
+    findings.push_back(
+        {kWarning,
+         fmt::format("{} does not seem to be configured on this host", cluster.kind().name),
+         fmt::format("Looked for {}.", cluster.kind().looked_for)});
+  }
+
+  const std::vector<absl::Status> outcomes = PollOnce(cluster.board());
+  const SourceBoard::State state = cluster.board().Current();
+  const std::string name = cluster.HealthOf(state).cluster;
+  findings.push_back({kOk, fmt::format("scheduler {}{}{}", cluster.kind().name,
+                                       name.empty() ? "" : ", cluster ", name)});
+  for (size_t i = 0; i < outcomes.size(); ++i)
+    findings.push_back(SourceFinding(state.health[i], outcomes[i]));
+  CheckQueueNames(config, state.snapshot, findings);
+  std::ranges::move(cluster.scheduler().Check(), std::back_inserter(findings));
+  return findings;
+}
+
+}  // namespace
+
+int Check(const Config& config) {
+  // The findings say all that the log would.
+  if (config.log_level != "debug") spdlog::set_level(spdlog::level::off);
+  const auto opened = Cluster::Open(config);
+  if (!opened.ok()) return CannotStart(opened.status());
+  Cluster& cluster = **opened;
+  const StopSignal stop([&] { cluster.Cancel(); }, kExitFailure);
+
+  const std::vector<Finding> findings = Examine(config, cluster);
+  if (stop.received()) return kExitFailure;
+  for (const Finding& finding : findings) {
+    constexpr std::array kMarks = {"ok", "warning", "PROBLEM"};
+    fmt::print("{:<8} {}\n", kMarks.at(static_cast<size_t>(finding.level)),
+               RepairText(finding.message, kMaxLineBytes));
+    if (!finding.remedy.empty())
+      fmt::print("{:<8} {}\n", "", RepairText(finding.remedy, kMaxLineBytes));
+  }
+  return std::ranges::count(findings, kProblem, &Finding::level) == 0 ? 0 : kExitFailure;
+}
+
+}  // namespace batchsight

@@ -1,0 +1,76 @@
+#include "exporter/app/cluster.h"
+
+#include <algorithm>
+
+#include "exporter/app/schedulers.h"
+#include "exporter/exposition/text_page.h"
+#include "exporter/metrics/catalog.h"
+#include "fmt/core.h"
+#include "scrapers/source/detection.h"
+#include "scrapers/text/status_macros.h"
+
+namespace batchsight {
+namespace {
+
+absl::StatusOr<const SchedulerKind*> ChooseScheduler(std::string_view name, Site& site) {
+  const std::vector<SchedulerKind>& kinds = SchedulerKinds();
+  if (name.empty()) return DetectScheduler(kinds, site);
+  const auto kind = std::ranges::find(kinds, name, &SchedulerKind::name);
+  if (kind == kinds.end())
+    return absl::InvalidArgumentError(fmt::format("unknown scheduler \"{}\"", name));
+  return &*kind;
+}
+
+}  // namespace
+
+Cluster::Cluster(const Config& config)
+    : config_(config),
+      runner_({std::chrono::duration<double>(config.poll.timeout), config.poll.max_reply_bytes}) {}
+
+absl::StatusOr<std::unique_ptr<Cluster>> Cluster::Open(const Config& config) {
+  std::unique_ptr<Cluster> cluster(new Cluster(config));
+  RETURN_IF_ERROR(cluster->Connect());
+  return cluster;
+}
+
+absl::Status Cluster::Connect() {
+  RecordingHeader chosen{config_.scheduler, config_.cluster};
+  if (!config_.replay_directory.empty()) {
+    ASSIGN_OR_RETURN(replayer_, Replayer::Open(config_.replay_directory));
+    const RecordingHeader& recorded = replayer_->header();
+    if (!chosen.scheduler.empty() && chosen.scheduler != recorded.scheduler) {
+      return absl::InvalidArgumentError(
+          fmt::format("the recording is of {}, not of {}", recorded.scheduler, chosen.scheduler));
+    }
+    chosen = {recorded.scheduler, chosen.cluster.empty() ? recorded.cluster : chosen.cluster};
+  }
+  ASSIGN_OR_RETURN(kind_, ChooseScheduler(chosen.scheduler, site_));
+  chosen.scheduler = kind_->name;
+
+  if (replayer_) {
+    io_.emplace(SchedulerIo{*replayer_, *replayer_, *replayer_});
+  } else if (!config_.record_directory.empty()) {
+    ASSIGN_OR_RETURN(recorder_,
+                     Recorder::Create(config_.record_directory, chosen, runner_, site_, clock_));
+    io_.emplace(SchedulerIo{*recorder_, *recorder_, clock_});
+  } else {
+    io_.emplace(SchedulerIo{runner_, site_, clock_});
+  }
+  scheduler_ = kind_->create(*io_);
+  name_.emplace(*scheduler_, chosen.cluster, chosen.scheduler);
+  board_.emplace(name_->SettledBy(scheduler_->Sources()), config_.poll, io_->clock);
+  return absl::OkStatus();
+}
+
+Health Cluster::HealthOf(const SourceBoard::State& state) const {
+  return {BATCHSIGHT_VERSION, std::string(kind_->name), name_->Get(), state.health};
+}
+
+std::string Cluster::Render(const SourceBoard::State& state) const {
+  const Health health = HealthOf(state);
+  TextPage page(config_.metrics.labels, {{"cluster", health.cluster}});
+  WriteClusterPage(state.snapshot, health, config_.metrics, page);
+  return std::move(page).Text();
+}
+
+}  // namespace batchsight

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "exporter/config/config.h"
+#include "exporter/polling/cluster_name.h"
+#include "exporter/polling/source_board.h"
+#include "scrapers/io/local_site.h"
+#include "scrapers/io/process_runner.h"
+#include "scrapers/io/recording.h"
+
+namespace batchsight {
+
+// The scheduler, live or replayed, with the board of its sources. Thread-safe.
+class Cluster {
+ public:
+  // Runs no command. NotFound means that no scheduler is configured. `config` outlives the cluster.
+  static absl::StatusOr<std::unique_ptr<Cluster>> Open(const Config& config);
+
+  const SchedulerKind& kind() const { return *kind_; }
+  bool IsConfiguredHere() { return replayer_ != nullptr || kind_->is_configured(site_); }
+  Scheduler& scheduler() { return *scheduler_; }
+  SourceBoard& board() { return *board_; }
+  const Clock& clock() const { return io_->clock; }
+
+  Health HealthOf(const SourceBoard::State& state) const;
+  // The text of /metrics.
+  std::string Render(const SourceBoard::State& state) const;
+
+  // Ends the requests in progress, and refuses later ones.
+  void Cancel() { runner_.Cancel(); }
+
+ private:
+  explicit Cluster(const Config& config);
+  absl::Status Connect();
+
+  const Config& config_;
+  ProcessRunner runner_;
+  LocalSite site_;
+  SystemClock clock_;
+  std::unique_ptr<Recorder> recorder_;
+  std::unique_ptr<Replayer> replayer_;
+  std::optional<SchedulerIo> io_;
+  const SchedulerKind* kind_ = nullptr;
+  std::unique_ptr<Scheduler> scheduler_;
+  std::optional<ClusterName> name_;
+  std::optional<SourceBoard> board_;
+};
+
+}  // namespace batchsight

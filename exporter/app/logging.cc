@@ -1,0 +1,52 @@
+#include "exporter/app/logging.h"
+
+#include <memory>
+#include <string>
+
+#include "absl/strings/str_replace.h"
+#include "absl/time/time.h"
+#include "scrapers/text/repair.h"
+#include "spdlog/sinks/stdout_sinks.h"
+#include "spdlog/spdlog.h"
+
+namespace batchsight {
+namespace {
+
+constexpr size_t kMaxMessageBytes = 2000;
+
+// Messages can quote a scheduler, so they are escaped: none can pass for a line of its own.
+class LineFormatter final : public spdlog::formatter {
+ public:
+  explicit LineFormatter(bool json) : json_(json) {}
+
+  void format(const spdlog::details::log_msg& event, spdlog::memory_buf_t& line) override {
+    const std::string time =
+        absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::FromChrono(event.time), absl::UTCTimeZone());
+    const auto level =
+        event.level == spdlog::level::warn ? "warn" : spdlog::level::to_string_view(event.level);
+    const std::string message = absl::StrReplaceAll(
+        RepairText({event.payload.data(), event.payload.size()}, kMaxMessageBytes),
+        {{"\\", "\\\\"}, {"\"", "\\\""}, {"\n", "\\n"}});
+    fmt::format_to(std::back_inserter(line),
+                   fmt::runtime(json_ ? "{{\"time\":\"{}\",\"level\":\"{}\",\"msg\":\"{}\"}}\n"
+                                      : "time={} level={} msg=\"{}\"\n"),
+                   time, level, message);
+  }
+
+  std::unique_ptr<spdlog::formatter> clone() const override {
+    return std::make_unique<LineFormatter>(json_);
+  }
+
+ private:
+  bool json_;
+};
+
+}  // namespace
+
+void SetUpLogging(std::string_view level, std::string_view format) {
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("batchsight"));
+  spdlog::set_formatter(std::make_unique<LineFormatter>(format == "json"));
+  spdlog::set_level(spdlog::level::from_str(std::string(level)));
+}
+
+}  // namespace batchsight

@@ -1,0 +1,44 @@
+#include "exporter/app/stop_signal.h"
+
+#include <pthread.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+#include <utility>
+
+namespace batchsight {
+namespace {
+
+constexpr std::chrono::seconds kLongestShutdown(3);
+
+}  // namespace
+
+StopSignal::StopSignal(std::function<void()> cancel, int forced_exit_code) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, number);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+
+  thread_ = std::thread([this, signals, cancel = std::move(cancel), forced_exit_code] {
+    int number = 0;
+    sigwait(&signals, &number);
+    if (finished_) return;
+    received_ = true;
+    received_.notify_all();
+    cancel();
+    const auto deadline = std::chrono::steady_clock::now() + kLongestShutdown;
+    while (!finished_) {
+      if (std::chrono::steady_clock::now() > deadline) std::_Exit(forced_exit_code);
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+  });
+}
+
+StopSignal::~StopSignal() {
+  finished_ = true;
+  pthread_kill(thread_.native_handle(), SIGINT);
+  thread_.join();
+}
+
+}  // namespace batchsight

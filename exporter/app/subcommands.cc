@@ -1,0 +1,16 @@
+#include "exporter/app/subcommands.h"
+
+#include "fmt/core.h"
+#include "scrapers/text/repair.h"
+#include "scrapers/text/strings.h"
+
+namespace batchsight {
+
+int CannotStart(const absl::Status& status) {
+  constexpr size_t kMaxMessageBytes = 4000;
+  fmt::print(stderr, "batchsight: {}\n", RepairText(MessageOf(status), kMaxMessageBytes));
+  if (absl::IsNotFound(status)) return kExitNoScheduler;
+  return absl::IsInvalidArgument(status) ? kExitUsage : kExitFailure;
+}
+
+}  // namespace batchsight

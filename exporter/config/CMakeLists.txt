@@ -1,0 +1,1 @@
+batchsight_library(config metrics io)

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "exporter/metrics/options.h"
+
+namespace batchsight {
+
+// Every scheduler's sources: the NAME of --collector.NAME and of `sources.NAME`.
+inline constexpr auto kSourceNames = std::to_array<std::string_view>({
+    "jobs",
+    "nodes",
+    "queues",
+    "reservations",
+    "licenses",
+    "fairshare",
+    "scheduler",
+});
+
+// All times are in seconds.
+struct PollOptions {
+  double interval = 30;
+  double timeout = 20;
+  Amount max_age;  // By default, ten intervals.
+  size_t max_reply_bytes = size_t{512} << 20;
+  std::set<std::string> disabled;
+  std::map<std::string, double> source_intervals;
+};
+
+// The flags and the configuration file together. Empty text means not given.
+struct Config {
+  std::string scheduler;
+  std::string cluster;
+  std::string config_file;
+  std::string listen_address = "127.0.0.1:10341";
+  std::string log_level = "info";
+  std::string log_format = "logfmt";
+  std::string record_directory;
+  std::string replay_directory;
+  PollOptions poll;
+  MetricsOptions metrics;
+};
+
+inline constexpr double kShortestInterval = 0.01;
+
+// Adds the contents of `config.config_file`, if there is one. Errors name file, line and key.
+absl::Status ReadConfigFile(Config& config);
+
+}  // namespace batchsight

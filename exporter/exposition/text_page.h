@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "exporter/metrics/table.h"
+
+namespace batchsight {
+
+// A page in the Prometheus text format.
+class TextPage final : public Page {
+ public:
+  static constexpr std::string_view kContentType = "text/plain; version=0.0.4; charset=utf-8";
+
+  struct CommonLabel {
+    std::string name;
+    std::string value;
+  };
+
+  // Each `hpc_` series gets those of `common_labels` that have a value.
+  TextPage(const LabelPolicy& policy, std::vector<CommonLabel> common_labels);
+
+  std::string Text() && { return std::move(text_); }
+
+ private:
+  void Append(const SeriesSet& series) override;
+
+  std::vector<CommonLabel> common_labels_;
+  std::string text_;
+};
+
+}  // namespace batchsight

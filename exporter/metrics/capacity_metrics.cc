@@ -1,0 +1,100 @@
+#include <array>
+
+#include "exporter/metrics/capacity.h"
+#include "exporter/metrics/section.h"
+
+namespace batchsight {
+namespace {
+
+using enum Combine;
+
+constexpr std::array<std::string_view, 5> kStatuses = {"allocated", "idle", "reserved",
+                                                       "unavailable", "powered_off"};
+
+// The part of one node that has one status.
+struct Slice {
+  const Node* node;
+  std::string_view status;
+  const GpuPool* pool = nullptr;
+
+  Amount Pick(Amount allocated, Amount spare) const {
+    if (status == "allocated") return allocated;
+    if (status == SpareStatus(*node)) return spare;
+    return spare ? Amount(0) : std::nullopt;
+  }
+};
+
+Amount Plus(Amount amount, Amount extra) {
+  return amount ? Amount(*amount + extra.value_or(0)) : std::nullopt;
+}
+
+Amount Nodes(const Slice& slice) {
+  const bool busy = slice.node->cpus_allocated > 0;
+  return slice.Pick(busy ? 1 : 0, busy ? 0 : 1);
+}
+
+Amount Cpus(const Slice& slice) {
+  const Amount cpus = slice.Pick(slice.node->cpus_allocated, SpareCpus(*slice.node));
+  return slice.status == "unavailable" ? Plus(cpus, slice.node->cpus_withheld) : cpus;
+}
+
+const Table<Slice> kCapacity(
+    {{"status", Text(&Slice::status)}},
+    {
+        {.name = "hpc_capacity_nodes",
+         .help = "Nodes. One that holds any job is allocated.",
+         .combine = kSum,
+         .value = Nodes},
+        {.name = "hpc_capacity_cpus", .help = "CPUs.", .combine = kSum, .value = Cpus},
+        {.name = "hpc_capacity_memory_bytes",
+         .help = "Memory, on nodes where the scheduler allocates it.",
+         .combine = kSum,
+         .value =
+             [](const Slice& s) {
+               return s.Pick(s.node->memory_allocated_bytes, SpareMemoryBytes(*s.node));
+             }},
+    });
+
+const Table<Slice> kGpuCapacity(
+    {{"status", Text(&Slice::status)},
+     {"model", [](const Slice& s) -> std::string_view { return s.pool->model; }}},
+    {
+        {.name = "hpc_capacity_gpus",
+         .help = "GPUs. One that is in use through shards is allocated.",
+         .combine = kSum,
+         .value =
+             [](const Slice& s) {
+               return s.Pick(Plus(s.pool->allocated, s.pool->shared), SpareGpus(*s.pool));
+             }},
+    });
+
+void Write(const View& view, Page& page) {
+  const std::vector<Node>* nodes = view.snapshot.Find<Node>();
+  if (nodes == nullptr) return;
+  page.WriteEach(kCapacity, [&](auto add) {
+    for (const std::string_view status : kStatuses) {
+      for (const Node& node : *nodes) add({&node, status});
+    }
+  });
+  page.WriteEach(kGpuCapacity, [&](auto add) {
+    for (const std::string_view status : kStatuses) {
+      for (const Node& node : *nodes) {
+        for (const GpuPool& pool : node.gpus) add({&node, status, &pool});
+      }
+    }
+  });
+}
+
+}  // namespace
+
+Section CapacitySection() {
+  return {"Capacity",
+          "The whole cluster, with each node once. `status` is `allocated`, `idle` (any job could "
+          "have it now), `reserved`,\n"
+          "`unavailable` (on a node that is not up, or kept from jobs) or `powered_off` (also "
+          "while it starts or stops).",
+          {&kCapacity, &kGpuCapacity},
+          Write};
+}
+
+}  // namespace batchsight

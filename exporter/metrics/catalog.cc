@@ -1,0 +1,25 @@
+#include "exporter/metrics/catalog.h"
+
+#include <optional>
+
+namespace batchsight {
+
+std::vector<Section> ClusterSections() {
+  return {
+      WorkloadSection(),  JobSection(),         NodeSection(),    CapacitySection(),
+      QueueSection(),     ReservationSection(), LicenseSection(), FairShareSection(),
+      SchedulerSection(), HealthSection(),
+  };
+}
+
+void WriteClusterPage(const Snapshot& snapshot, const Health& health, const MetricsOptions& options,
+                      Page& page) {
+  std::optional<Workload> workload;
+  if (const std::vector<Job>* jobs = snapshot.Find<Job>()) {
+    workload.emplace(*jobs, snapshot.ReadingOf<Job>()->time, options);
+  }
+  const View view{snapshot, workload ? &*workload : nullptr, health, options};
+  for (const Section& section : ClusterSections()) section.write(view, page);
+}
+
+}  // namespace batchsight

@@ -1,0 +1,87 @@
+#include "exporter/metrics/section.h"
+
+namespace batchsight {
+namespace {
+
+using enum MetricType;
+
+struct Budget {
+  std::string_view name;
+  size_t limit;
+  size_t omitted;
+};
+
+const Table<Health> kBuild({{"version", Text(&Health::version)}},
+                           {{.name = "batchsight_build_info",
+                             .help = "1, with the version of batchsight.",
+                             .value = One}});
+
+const Table<Health> kCluster(
+    {{"cluster", Text(&Health::cluster)}, {"scheduler", Text(&Health::scheduler)}},
+    {{.name = "batchsight_cluster_info",
+      .help = "1, with the cluster that this exporter watches, once its name is known.",
+      .value = [](const Health& health) { return health.cluster.empty() ? Amount() : 1; }}});
+
+const Table<SourceHealth> kSources(
+    {{"source", Text(&SourceHealth::name)}},
+    {
+        {.name = "batchsight_source_up",
+         .help = "1 if the latest poll succeeded; 0 if it failed or the first has not ended.",
+         .value = Field<&SourceHealth::up>},
+        {.name = "batchsight_source_last_success_timestamp_seconds",
+         .help = "When a poll last succeeded.",
+         .value = Field<&SourceHealth::last_success>},
+        {.name = "batchsight_source_duration_seconds",
+         .help = "How long the latest poll took.",
+         .value = Field<&SourceHealth::duration_seconds>},
+        {.name = "batchsight_source_interval_seconds",
+         .help = "Time between polls.",
+         .value = Field<&SourceHealth::interval_seconds>},
+        {.name = "batchsight_source_polls_total",
+         .help = "Polls that have ended.",
+         .type = kCounter,
+         .value = Field<&SourceHealth::polls>},
+        {.name = "batchsight_source_failures_total",
+         .help = "Polls that failed.",
+         .type = kCounter,
+         .value = Field<&SourceHealth::failures>},
+        {.name = "batchsight_records_skipped_total",
+         .help = "Records that could not be read, counted at each poll.",
+         .type = kCounter,
+         .value = Field<&SourceHealth::records_skipped>},
+    });
+
+const Table<Budget> kBudgets({{"budget", Text(&Budget::name)}},
+                             {
+                                 {.name = "batchsight_budget_limit",
+                                  .help = "The most jobs or owners that get series of their own.",
+                                  .value = Field<&Budget::limit>},
+                                 {.name = "batchsight_budget_omitted",
+                                  .help = "Jobs left out, or owners folded into (other).",
+                                  .value = Field<&Budget::omitted>},
+                             });
+
+void Write(const View& view, Page& page) {
+  page.WriteEach(kBuild, [&](auto add) { add(view.health); });
+  page.WriteEach(kCluster, [&](auto add) { add(view.health); });
+  page.WriteEach(kSources, [&](auto add) {
+    for (const SourceHealth& source : view.health.sources) {
+      if (!source.absent) add(source);
+    }
+  });
+  if (view.workload == nullptr) return;
+  page.Write(kBudgets, {{"jobs", view.options.max_jobs, view.workload->jobs_omitted()},
+                        {"owners", view.options.max_owners, view.workload->owners_folded()}});
+}
+
+}  // namespace
+
+Section HealthSection() {
+  return {"Exporter health",
+          "A source that is switched off, or that the site has not set up, has no series. `budget` "
+          "is `jobs` or `owners`.",
+          {&kBuild, &kCluster, &kSources, &kBudgets},
+          Write};
+}
+
+}  // namespace batchsight

@@ -1,0 +1,240 @@
+#include <string>
+
+#include "absl/container/flat_hash_set.h"
+#include "exporter/metrics/section.h"
+
+namespace batchsight {
+namespace {
+
+template <auto kMember>
+Amount OfJob(const JobRow& row) {
+  return row.job->*kMember;
+}
+
+template <Amount Resources::*kResource>
+Amount Holds(const JobRow& row) {
+  return row.job->resources.*kResource;
+}
+
+template <Amount JobUsage::*kUsage>
+Amount Uses(const JobRow& row) {
+  return row.job->usage.*kUsage;
+}
+
+// A job and one or two more label values.
+struct JobFact {
+  const Job* job;
+  const Owner* owner;
+  std::string_view first;
+  std::string_view second;
+  double tasks = 0;
+};
+
+template <typename Item>
+Label<Item> JobLabel(std::string_view name, std::string Job::*member,
+                     std::string_view subject = {}) {
+  return {name, [member](const Item& item) -> std::string_view { return item.job->*member; },
+          subject};
+}
+
+const Label<JobFact> kJobId = JobLabel<JobFact>("job_id", &Job::id);
+const Label<JobFact> kArrayId = JobLabel<JobFact>("array_id", &Job::array_id);
+
+const Table<JobRow> kInfo(
+    WithOwner<JobRow>({JobLabel<JobRow>("job_id", &Job::id),
+                       JobLabel<JobRow>("name", &Job::name, "name"),
+                       {"state", [](const JobRow& row) { return Name(row.job->state); }},
+                       JobLabel<JobRow>("native_state", &Job::native_state)}),
+    {{.name = "hpc_job_info",
+      .help = "One for each job; an array's waiting tasks are one.",
+      .value = One}});
+
+const Table<JobRow> kFigures(
+    {JobLabel<JobRow>("job_id", &Job::id)},
+    {
+        {.name = "hpc_job_tasks",
+         .help = "Tasks in an array's waiting remainder. The other figures are for each task.",
+         .value =
+             [](const JobRow& row) {
+               return row.job->id.ends_with('*') ? Amount(row.tasks) : Amount();
+             }},
+        {.name = "hpc_job_cpus",
+         .help = "CPUs that the job holds or asks for.",
+         .value = Holds<&Resources::cpus>},
+        {.name = "hpc_job_gpus",
+         .help = "GPUs that the job holds or asks for.",
+         .value = Holds<&Resources::gpus>},
+        {.name = "hpc_job_memory_bytes",
+         .help = "Memory that the job holds or asks for, over all its nodes.",
+         .value = Holds<&Resources::memory_bytes>},
+        {.name = "hpc_job_nodes",
+         .help = "Nodes that the job holds or asks for.",
+         .value = Holds<&Resources::nodes>},
+        {.name = "hpc_job_time_limit_seconds",
+         .help = "The job's time limit.",
+         .value = OfJob<&Job::time_limit_seconds>},
+        {.name = "hpc_job_run_time_seconds",
+         .help = "Run time of a started job at the last poll, as the scheduler counts it.",
+         .value =
+             [](const JobRow& row) {
+               return row.job->state == JobState::kPending ? Amount() : row.job->run_seconds;
+             }},
+        {.name = "hpc_job_submit_timestamp_seconds",
+         .help = "When the job was submitted.",
+         .value = OfJob<&Job::submit_time>},
+        {.name = "hpc_job_eligible_timestamp_seconds",
+         .help = "When a pending job became, or will become, free to start.",
+         .value =
+             [](const JobRow& row) {
+               return row.job->state == JobState::kPending ? row.job->eligible_time : Amount();
+             }},
+        {.name = "hpc_job_start_timestamp_seconds",
+         .help = "When the job started.",
+         .value = OfJob<&Job::start_time>},
+        {.name = "hpc_job_expected_start_timestamp_seconds",
+         .help = "When the scheduler expects a pending job to start.",
+         .value = OfJob<&Job::expected_start_time>},
+        {.name = "hpc_job_end_timestamp_seconds",
+         .help = "When the job ended.",
+         .value = OfJob<&Job::end_time>},
+        {.name = "hpc_job_priority",
+         .help = "A pending job's priority, on the scheduler's own scale.",
+         .value =
+             [](const JobRow& row) {
+               return row.job->state == JobState::kPending ? row.job->priority : Amount();
+             }},
+        {.name = "hpc_job_restarts",
+         .help = "Times that the job was requeued, if it ever was.",
+         .value =
+             [](const JobRow& row) {
+               return row.job->restarts > 0 ? row.job->restarts : Amount();
+             }},
+        {.name = "hpc_job_cpu_used_seconds_total",
+         .help = "CPU time used, where the scheduler reports it.",
+         .type = MetricType::kCounter,
+         .value = Uses<&JobUsage::cpu_seconds>},
+        {.name = "hpc_job_memory_used_bytes",
+         .help = "Memory in use, where the scheduler reports it.",
+         .value = Uses<&JobUsage::memory_bytes>},
+        {.name = "hpc_job_memory_peak_bytes",
+         .help = "The most memory used so far, where the scheduler reports it.",
+         .value = Uses<&JobUsage::peak_memory_bytes>},
+        {.name = "hpc_job_swap_used_bytes",
+         .help = "Swap in use, where the scheduler reports it.",
+         .value = Uses<&JobUsage::swap_bytes>},
+        {.name = "hpc_job_virtual_memory_used_bytes",
+         .help = "Virtual memory in use, where the scheduler reports it.",
+         .value = Uses<&JobUsage::virtual_memory_bytes>},
+    });
+
+const Table<JobFact> kReason(
+    {kJobId, {"reason_class", Text(&JobFact::first)}, {"reason", Text(&JobFact::second)}},
+    {{.name = "hpc_job_pending_reason_info", .help = "Why a pending job waits.", .value = One}});
+
+const Table<JobFact> kAlias({kJobId, JobLabel<JobFact>("raw_id", &Job::raw_id)},
+                            {{.name = "hpc_job_alias_info",
+                              .help = "The id by which nodes know the job, where that differs.",
+                              .value = One}});
+
+const Table<JobFact> kPart({kJobId,
+                            JobLabel<JobFact>("het_job_id", &Job::het_id),
+                            {"het_offset", Text(&JobFact::first)}},
+                           {{.name = "hpc_job_het_info",
+                             .help = "The heterogeneous job of which this is a part.",
+                             .value = One}});
+
+const Table<JobFact> kPlacement(
+    {kJobId, {"node", Text(&JobFact::first)}},
+    {{.name = "hpc_job_node_info", .help = "A node that an unfinished job holds.", .value = One}});
+
+const Table<JobFact> kException(
+    WithOwner<JobFact>({kJobId, {"exception", Text(&JobFact::first)}}),
+    {{.name = "hpc_job_exception", .help = "1 while the exception holds.", .value = One}});
+
+const Table<JobFact> kArrayInfo(
+    WithOwner<JobFact>({kArrayId, JobLabel<JobFact>("name", &Job::name, "name")}),
+    {{.name = "hpc_array_info",
+      .help = "One for each array that has an unfinished task within the job budget.",
+      .value = One}});
+
+const Table<JobFact> kArrayTasks(
+    {kArrayId, {"state", Text(&JobFact::first)}},
+    {{.name = "hpc_array_tasks",
+      .help = "The array's unfinished tasks, whether or not they are within the job budget.",
+      .combine = Combine::kSum,
+      .value = Field<&JobFact::tasks>}});
+
+void WriteFacts(const std::vector<JobRow>& shown, Page& page) {
+  const auto write = [&](const Table<JobFact>& table, auto facts_of) {
+    page.WriteEach(table, [&](auto add) {
+      for (const JobRow& row : shown) {
+        facts_of(row, [&](std::string_view first, std::string_view second = {}) {
+          add({row.job, row.owner, first, second});
+        });
+      }
+    });
+  };
+  write(kReason, [](const JobRow& row, auto add) {
+    if (row.job->state == JobState::kPending) add(Name(row.job->reason_class), row.job->reason);
+  });
+  write(kAlias, [](const JobRow& row, auto add) {
+    if (!row.job->raw_id.empty()) add("");
+  });
+  write(kPart, [](const JobRow& row, auto add) {
+    if (!row.job->het_id.empty()) add(std::to_string(row.job->het_offset));
+  });
+  write(kPlacement, [](const JobRow& row, auto add) {
+    if (row.job->state == JobState::kFinished) return;
+    for (const std::string& node : row.job->nodes) add(node);
+  });
+  write(kException, [](const JobRow& row, auto add) {
+    for (const std::string_view exception : row.exceptions) add(exception);
+  });
+}
+
+void WriteArrays(const Workload& workload, Page& page) {
+  const auto is_live_task = [](const Job& job) {
+    return !job.array_id.empty() && job.state != JobState::kFinished;
+  };
+  absl::flat_hash_set<std::string_view> arrays;
+  page.WriteEach(kArrayInfo, [&](auto add) {
+    for (const JobRow& row : workload.shown()) {
+      if (is_live_task(*row.job) && arrays.insert(row.job->array_id).second)
+        add({row.job, row.owner});
+    }
+  });
+  page.WriteEach(kArrayTasks, [&](auto add) {
+    for (const JobRow& row : workload.all()) {
+      if (!is_live_task(*row.job) || !arrays.contains(row.job->array_id)) continue;
+      add({.job = row.job, .first = Name(JobState::kPending)});
+      add({.job = row.job, .first = Name(JobState::kRunning)});
+      add({.job = row.job, .first = Name(row.job->state), .tasks = row.tasks});
+    }
+  });
+}
+
+void Write(const View& view, Page& page) {
+  if (view.workload == nullptr) return;
+  page.Write(kInfo, view.workload->shown());
+  page.Write(kFigures, view.workload->shown());
+  WriteFacts(view.workload->shown(), page);
+  WriteArrays(*view.workload, page);
+}
+
+}  // namespace
+
+Section JobSection() {
+  return {"Jobs",
+          "`job_id` is `123`, `123_4` for an array task, and `123_*` for an array's waiting "
+          "remainder. Each part of a\n"
+          "heterogeneous job has its own id. `state` can also be `finished`, while the scheduler "
+          "still lists the job.\n\n"
+          "At most `--metrics.max-jobs` jobs appear: idle and overrun ones first, then other "
+          "exceptions, then the largest\n"
+          "started and the longest waiting ones in equal parts, then the latest to finish.",
+          {&kInfo, &kFigures, &kReason, &kAlias, &kPart, &kPlacement, &kException, &kArrayInfo,
+           &kArrayTasks},
+          Write};
+}
+
+}  // namespace batchsight

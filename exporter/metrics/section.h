@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "exporter/metrics/health.h"
+#include "exporter/metrics/options.h"
+#include "exporter/metrics/table.h"
+#include "exporter/metrics/workload.h"
+#include "scrapers/source/snapshot.h"
+
+namespace batchsight {
+
+// Everything that a page is made from.
+struct View {
+  const Snapshot& snapshot;
+  const Workload* workload;  // Null while the jobs are unknown.
+  const Health& health;
+  const MetricsOptions& options;
+};
+
+// Related tables: one source file, and one heading of docs/metrics.md.
+struct Section {
+  std::string_view title;
+  std::string_view notes;  // Markdown.
+  std::vector<const TableSpec*> tables;
+  void (*write)(const View& view, Page& page);
+};
+
+Section WorkloadSection();
+Section JobSection();
+Section NodeSection();
+Section CapacitySection();
+Section QueueSection();
+Section ReservationSection();
+Section LicenseSection();
+Section FairShareSection();
+Section SchedulerSection();
+Section HealthSection();
+
+}  // namespace batchsight

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "exporter/metrics/label_policy.h"
+#include "scrapers/model/units.h"
+
+namespace batchsight {
+
+enum class MetricType : uint8_t { kGauge, kCounter };
+
+// What becomes of values whose labels are equal once the policy has been applied.
+enum class Combine : uint8_t { kFirst, kSum, kMax, kMin };
+
+struct LabelSpec {
+  std::string_view name;
+  std::string_view subject;  // See LabelPolicy::AppendTo.
+};
+
+struct MetricSpec {
+  std::string_view name;
+  std::string_view help;
+  MetricType type = MetricType::kGauge;
+  Combine combine = Combine::kFirst;
+};
+
+// Metrics that share their labels.
+struct TableSpec {
+  std::vector<LabelSpec> labels;
+  std::vector<MetricSpec> metrics;
+};
+
+// The values of one table, in which no two rows have the same labels. Every series passes through
+// one of these. The spec and the policy outlive it.
+class SeriesSet {
+ public:
+  SeriesSet(const TableSpec& spec, const LabelPolicy& policy);
+  ~SeriesSet();
+
+  // Both are in the order of the spec. An unknown value adds nothing.
+  void Add(std::span<const std::string_view> labels, std::span<const Amount> values);
+
+  const TableSpec& spec() const { return spec_; }
+  size_t size() const;
+  // Rows keep the order of their first Add. An empty label value means no such label.
+  std::vector<std::string_view> Labels(size_t row) const;
+  Amount Value(size_t row, size_t metric) const {
+    return values_[row * spec_.metrics.size() + metric];
+  }
+
+ private:
+  struct Index;
+
+  const TableSpec& spec_;
+  const LabelPolicy& policy_;
+  std::unique_ptr<Index> index_;
+  std::vector<Amount> values_;
+};
+
+}  // namespace batchsight

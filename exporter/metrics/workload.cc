@@ -1,0 +1,137 @@
+#include "exporter/metrics/workload.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <string>
+#include <tuple>
+
+#include "absl/container/flat_hash_map.h"
+
+namespace batchsight {
+namespace {
+
+bool IsLive(const Job& job) { return job.state != JobState::kFinished; }
+
+// Ids wrap, and a scheduler may list an array's waiting tasks in several rows.
+std::vector<JobRow> OneRowForEachId(const std::vector<JobRow>& rows) {
+  std::vector<JobRow> unique;
+  unique.reserve(rows.size());
+  absl::flat_hash_map<std::string_view, size_t> places(rows.size());
+  for (const JobRow& row : rows) {
+    const auto [place, is_new] = places.try_emplace(row.job->id, unique.size());
+    if (is_new) {
+      unique.push_back(row);
+      continue;
+    }
+    JobRow& kept = unique[place->second];
+    if (row.job->id.ends_with('*') && IsLive(*row.job) && IsLive(*kept.job)) {
+      kept.tasks += row.tasks;
+    } else if (std::pair(IsLive(*row.job), row.job->submit_time) >
+               std::pair(IsLive(*kept.job), kept.job->submit_time)) {
+      kept = row;
+    }
+  }
+  return unique;
+}
+
+enum Tier { kPaging, kOtherException, kStarted, kWaiting, kEnded, kTierCount };
+
+Tier TierOf(const JobRow& row) {
+  const auto pages = [](std::string_view name) { return name == kIdle || name == kOverrun; };
+  if (std::ranges::any_of(row.exceptions, pages)) return kPaging;
+  if (!row.exceptions.empty()) return kOtherException;
+  if (row.job->state == JobState::kPending) return kWaiting;
+  return IsLive(*row.job) ? kStarted : kEnded;
+}
+
+// Lower goes first. It depends on nothing that changes while a job stays in its tier, so the same
+// jobs are chosen at each poll.
+auto Rank(const Job& job, Tier tier) {
+  const double submitted = job.submit_time.value_or(std::numeric_limits<double>::max());
+  double first = -job.resources.cpus.value_or(0);
+  if (tier == kWaiting) first = submitted;
+  if (tier == kEnded) first = -job.end_time.value_or(0);
+  return std::tuple(first, submitted, std::string_view(job.id));
+}
+
+std::string OwnerKey(const Owner& owner, const LabelPolicy& policy) {
+  std::string key;
+  for (const OwnerField& field : kOwnerFields)
+    policy.AppendTo(key, field.label, owner.*field.member);
+  return key;
+}
+
+}  // namespace
+
+Workload::Workload(const std::vector<Job>& jobs, double time, const MetricsOptions& options)
+    : time_(time) {
+  all_.reserve(jobs.size());
+  for (const Job& job : jobs) {
+    all_.push_back(
+        {&job, &job.owner, static_cast<double>(job.tasks), ExceptionsOf(job, options.exceptions)});
+  }
+  ChooseShown(options.max_jobs);
+  FoldOwners(options.max_owners, options.labels);
+}
+
+void Workload::ChooseShown(size_t max_jobs) {
+  std::array<std::vector<JobRow>, kTierCount> tiers;
+  for (JobRow& row : OneRowForEachId(all_)) tiers[TierOf(row)].push_back(std::move(row));
+
+  for (const Tier tier : {kPaging, kOtherException, kStarted, kWaiting, kEnded}) {
+    std::vector<JobRow>& rows = tiers[tier];
+    size_t room = max_jobs - shown_.size();
+    // Started and waiting jobs share what is left; either may use what the other does not need.
+    if (tier == kStarted) room -= std::min(room / 2, tiers[kWaiting].size());
+    if (rows.size() > room) {
+      jobs_omitted_ += rows.size() - room;
+      std::ranges::nth_element(rows, rows.begin() + static_cast<std::ptrdiff_t>(room), {},
+                               [tier](const JobRow& row) { return Rank(*row.job, tier); });
+      rows.resize(room);
+    }
+    std::ranges::move(rows, std::back_inserter(shown_));
+  }
+}
+
+void Workload::FoldOwners(size_t max_owners, const LabelPolicy& policy) {
+  if (all_.size() <= max_owners) return;
+  struct Group {
+    double size = 0;
+    std::vector<JobRow*> rows;
+  };
+  absl::flat_hash_map<std::string, Group> by_owner;
+  for (JobRow& row : all_) {
+    if (!IsLive(*row.job)) continue;
+    Group& group = by_owner[OwnerKey(*row.owner, policy)];
+    group.size += row.tasks * row.job->resources.cpus.value_or(1);
+    group.rows.push_back(&row);
+  }
+  if (by_owner.size() <= max_owners) return;
+
+  std::vector<std::pair<double, std::string_view>> largest_first;
+  for (const auto& [key, group] : by_owner) largest_first.emplace_back(-group.size, key);
+  std::ranges::sort(largest_first);
+  owners_folded_ = by_owner.size() - max_owners;
+
+  // All folded owners of a queue must be one series, so each gets every label that any has.
+  Owner other;
+  for (const JobRow& row : all_) {
+    for (const OwnerField& field : kOwnerFields) {
+      if (!(row.owner->*field.member).empty()) other.*field.member = kOtherOwner;
+    }
+  }
+  absl::flat_hash_map<std::string_view, const Owner*> other_by_queue;
+  for (size_t i = max_owners; i < largest_first.size(); ++i) {
+    for (JobRow* row : by_owner.at(std::string(largest_first[i].second)).rows) {
+      const Owner*& folded = other_by_queue[row->job->owner.queue];
+      if (folded == nullptr) {
+        other.queue = row->job->owner.queue;
+        folded = &folded_owners_.emplace_back(other);
+      }
+      row->owner = folded;
+    }
+  }
+}
+
+}  // namespace batchsight

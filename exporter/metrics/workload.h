@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <string_view>
+#include <vector>
+
+#include "exporter/metrics/options.h"
+#include "scrapers/model/job.h"
+
+namespace batchsight {
+
+inline constexpr std::string_view kOtherOwner = "(other)";
+
+struct JobRow {
+  const Job* job = nullptr;
+  // In Workload::all this may be the folded owner; in Workload::shown it is the job's own.
+  const Owner* owner = nullptr;
+  double tasks = 0;
+  std::vector<std::string_view> exceptions;
+};
+
+// One poll's jobs under the two budgets. Points into the jobs, which outlive it.
+class Workload {
+ public:
+  // `time` is when the jobs were read, in Unix seconds.
+  Workload(const std::vector<Job>& jobs, double time, const MetricsOptions& options);
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+
+  double time() const { return time_; }
+  // Every job, for aggregates.
+  const std::vector<JobRow>& all() const { return all_; }
+  // The jobs within the budget, one for each id.
+  const std::vector<JobRow>& shown() const { return shown_; }
+  size_t jobs_omitted() const { return jobs_omitted_; }
+  size_t owners_folded() const { return owners_folded_; }
+
+ private:
+  void ChooseShown(size_t max_jobs);
+  void FoldOwners(size_t max_owners, const LabelPolicy& policy);
+
+  double time_;
+  std::vector<JobRow> all_;
+  std::vector<JobRow> shown_;
+  std::deque<Owner> folded_owners_;
+  size_t jobs_omitted_ = 0;
+  size_t owners_folded_ = 0;
+};
+
+}  // namespace batchsight

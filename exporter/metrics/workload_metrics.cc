@@ -1,0 +1,245 @@
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "exporter/metrics/section.h"
+#include "scrapers/model/queue.h"
+#include "scrapers/text/values.h"
+
+namespace batchsight {
+namespace {
+
+using enum Combine;
+
+// A job, or a stand-in of no tasks that makes a true zero appear.
+struct Tasks {
+  const Job* job;
+  const Owner* owner;
+  double count;
+  double now;
+  std::string_view exception;
+};
+
+template <Amount Resources::*kResource>
+Amount Total(const Tasks& tasks) {
+  return tasks.count == 0 ? 0 : Times(tasks.job->resources.*kResource, tasks.count);
+}
+
+template <Amount JobUsage::*kUsage>
+Amount Used(const Tasks& tasks) {
+  return tasks.job->usage.*kUsage;
+}
+
+Amount Wait(const Tasks& tasks) {
+  if (!tasks.job->submit_time) return std::nullopt;
+  return std::max(0.0, tasks.now - *tasks.job->submit_time);
+}
+
+// Held, deferred and dependent jobs are not waiting for the scheduler.
+Amount EligibleSince(const Tasks& tasks) {
+  const Job& job = *tasks.job;
+  if (job.reason_class == ReasonClass::kHeld || job.reason_class == ReasonClass::kBeginTime ||
+      job.reason_class == ReasonClass::kDependency) {
+    return std::nullopt;
+  }
+  return job.eligible_time && *job.eligible_time <= tasks.now ? job.eligible_time : std::nullopt;
+}
+
+Amount MeasuredCpuAllocation(const Tasks& tasks) {
+  const Job& job = *tasks.job;
+  if (!job.usage.cpu_seconds || !job.run_seconds) return std::nullopt;
+  return Times(job.resources.cpus, *job.run_seconds);
+}
+
+const Table<Tasks> kByState(
+    WithOwner<Tasks>({{"state", [](const Tasks& t) { return Name(t.job->state); }}}),
+    {
+        {.name = "hpc_workload_jobs",
+         .help = "Unfinished jobs, counting each array task.",
+         .combine = kSum,
+         .value = Field<&Tasks::count>},
+        {.name = "hpc_workload_cpus",
+         .help = "CPUs that unfinished jobs hold, or ask for while they wait.",
+         .combine = kSum,
+         .value = Total<&Resources::cpus>},
+        {.name = "hpc_workload_gpus",
+         .help = "GPUs that unfinished jobs hold, or ask for while they wait.",
+         .combine = kSum,
+         .value = Total<&Resources::gpus>},
+        {.name = "hpc_workload_memory_bytes",
+         .help = "Memory that unfinished jobs hold, or ask for while they wait.",
+         .combine = kSum,
+         .value = Total<&Resources::memory_bytes>},
+        {.name = "hpc_workload_run_time_seconds",
+         .help =
+             "Run time so far, summed over started jobs. Divide by hpc_workload_jobs for the mean.",
+         .combine = kSum,
+         .value =
+             [](const Tasks& t) {
+               return t.job->state == JobState::kPending ? Amount() : t.job->run_seconds;
+             }},
+        {.name = "hpc_workload_longest_run_time_seconds",
+         .help = "The longest run time so far.",
+         .combine = kMax,
+         .value =
+             [](const Tasks& t) {
+               return t.job->state == JobState::kPending ? Amount() : t.job->run_seconds;
+             }},
+        {.name = "hpc_workload_cpu_used_seconds",
+         .help = "CPU time used so far, where the scheduler reports it.",
+         .combine = kSum,
+         .value = Used<&JobUsage::cpu_seconds>},
+        {.name = "hpc_workload_cpu_allocated_seconds",
+         .help = "Run time times CPUs, of the jobs in hpc_workload_cpu_used_seconds.",
+         .combine = kSum,
+         .value = MeasuredCpuAllocation},
+        {.name = "hpc_workload_memory_used_bytes",
+         .help = "Memory in use, where the scheduler reports it.",
+         .combine = kSum,
+         .value = Used<&JobUsage::memory_bytes>},
+        {.name = "hpc_workload_largest_memory_used_bytes",
+         .help = "The most memory that one job has in use.",
+         .combine = kMax,
+         .value = Used<&JobUsage::memory_bytes>},
+        {.name = "hpc_workload_swap_used_bytes",
+         .help = "Swap in use, where the scheduler reports it.",
+         .combine = kSum,
+         .value = Used<&JobUsage::swap_bytes>},
+        {.name = "hpc_workload_largest_swap_used_bytes",
+         .help = "The most swap that one job has in use.",
+         .combine = kMax,
+         .value = Used<&JobUsage::swap_bytes>},
+        {.name = "hpc_workload_virtual_memory_used_bytes",
+         .help = "Virtual memory in use, where the scheduler reports it.",
+         .combine = kSum,
+         .value = Used<&JobUsage::virtual_memory_bytes>},
+        {.name = "hpc_workload_largest_virtual_memory_used_bytes",
+         .help = "The most virtual memory that one job has in use.",
+         .combine = kMax,
+         .value = Used<&JobUsage::virtual_memory_bytes>},
+    });
+
+const Table<Tasks> kByReason(
+    WithOwner<Tasks>({{"reason_class", [](const Tasks& t) { return Name(t.job->reason_class); }},
+                      {"reason",
+                       [](const Tasks& t) -> std::string_view { return t.job->reason; }}}),
+    {
+        {.name = "hpc_pending_jobs",
+         .help = "Pending jobs, counting each array task.",
+         .combine = kSum,
+         .value = Field<&Tasks::count>},
+        {.name = "hpc_pending_cpus",
+         .help = "CPUs that pending jobs ask for.",
+         .combine = kSum,
+         .value = Total<&Resources::cpus>},
+        {.name = "hpc_pending_gpus",
+         .help = "GPUs that pending jobs ask for.",
+         .combine = kSum,
+         .value = Total<&Resources::gpus>},
+        {.name = "hpc_pending_wait_seconds",
+         .help = "Time since submission, summed over pending jobs. Divide by hpc_pending_jobs for "
+                 "the mean.",
+         .combine = kSum,
+         .value = [](const Tasks& t) { return Times(Wait(t), t.count); }},
+        {.name = "hpc_pending_longest_wait_seconds",
+         .help = "The longest time since submission.",
+         .combine = kMax,
+         .value = Wait},
+        {.name = "hpc_pending_oldest_eligible_timestamp_seconds",
+         .help = "Since when the oldest job has been free to start.",
+         .combine = kMin,
+         .value = EligibleSince},
+    });
+
+const Table<Tasks> kByException(
+    WithOwner<Tasks>({{"exception", Text(&Tasks::exception)}}),
+    {
+        {.name = "hpc_exception_jobs",
+         .help = "Jobs with an exception, whether or not they are within the job budget.",
+         .combine = kSum,
+         .value = Field<&Tasks::count>},
+    });
+
+void WriteByState(const Workload& workload, const std::vector<Queue>* queues, Page& page) {
+  page.WriteEach(kByState, [&](auto add) {
+    std::set<JobState> states;
+    std::set<std::pair<std::string_view, JobState>> queue_states;
+    for (const JobRow& row : workload.all()) {
+      if (row.job->state == JobState::kFinished) continue;
+      add({row.job, row.owner, row.tasks, workload.time()});
+      states.insert(row.job->state);
+      queue_states.emplace(row.owner->queue, row.job->state);
+    }
+    const auto add_zero = [&](const std::string& queue, JobState state) {
+      const Job nothing{.owner = {.queue = queue}, .state = state};
+      add({&nothing, &nothing.owner, 0});
+      states.insert(state);
+    };
+    for (size_t i = 0; queues != nullptr && i < queues->size(); ++i) {
+      const std::string& queue = (*queues)[i].name;
+      for (const JobState state : {JobState::kPending, JobState::kRunning}) {
+        if (!queue_states.contains({queue, state})) add_zero(queue, state);
+      }
+    }
+    for (const JobState state : kUnfinishedStates) {
+      if (!states.contains(state)) add_zero("", state);
+    }
+  });
+}
+
+void WriteByReason(const Workload& workload, Page& page) {
+  page.WriteEach(kByReason, [&](auto add) {
+    std::set<ReasonClass> classes;
+    for (const JobRow& row : workload.all()) {
+      if (row.job->state != JobState::kPending) continue;
+      add({row.job, row.owner, row.tasks, workload.time()});
+      classes.insert(row.job->reason_class);
+    }
+    for (const ReasonClass reason_class : kReasonClasses) {
+      const Job nothing{.reason_class = reason_class};
+      if (!classes.contains(reason_class)) add({&nothing, &nothing.owner, 0});
+    }
+  });
+}
+
+void WriteByException(const Workload& workload, Page& page) {
+  page.WriteEach(kByException, [&](auto add) {
+    bool any_overrun = false;
+    for (const JobRow& row : workload.all()) {
+      for (const std::string_view exception : row.exceptions) {
+        add({row.job, row.owner, row.tasks, workload.time(), exception});
+        any_overrun = any_overrun || exception == kOverrun;
+      }
+    }
+    const Job nothing;
+    if (!any_overrun) add({&nothing, &nothing.owner, 0, 0, kOverrun});
+  });
+}
+
+void Write(const View& view, Page& page) {
+  if (view.workload == nullptr) return;
+  WriteByState(*view.workload, view.snapshot.Find<Queue>(), page);
+  WriteByReason(*view.workload, page);
+  WriteByException(*view.workload, page);
+}
+
+}  // namespace
+
+Section WorkloadSection() {
+  return {"Workload",
+          "These count every job. One that waits in several queues counts under the first. Past "
+          "`--metrics.max-owners`\n"
+          "the smallest owners fold into `(other)`, keeping `queue`, so totals stay exact. Where "
+          "no job has a state\n"
+          "or reason class, one series without an owner shows 0; so do `pending` and `running` in "
+          "each empty queue.\n\n"
+          "- `state`: `pending` (held and deferred jobs too), `starting`, `running`, `suspended`, "
+          "`completing`, `error`, `unknown`.\n"
+          "- `reason_class`: `resources`, `priority`, `limit`, `license`, `dependency`, `held`, "
+          "`begin_time`, `reservation`,\n"
+          "  `unavailable`, `other`. `reason` is the scheduler's own, without ids and host names.",
+          {&kByState, &kByReason, &kByException},
+          Write};
+}
+
+}  // namespace batchsight

@@ -1,0 +1,1 @@
+batchsight_library(polling config source)

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "exporter/config/config.h"
+#include "exporter/metrics/health.h"
+#include "scrapers/io/clock.h"
+#include "scrapers/source/snapshot.h"
+
+namespace batchsight {
+
+// Seconds on a clock that never steps.
+double SteadySeconds();
+
+// Each source's last good reading and its health. A failed poll keeps the reading until it is too
+// old, and never empties it. Thread-safe, with one poll of a source at a time.
+class SourceBoard {
+ public:
+  struct State {
+    Snapshot snapshot;
+    std::vector<SourceHealth> health;
+    int64_t version = 0;  // Changes whenever the rest does.
+  };
+
+  // Leaves out the sources that `options` disables. `clock` outlives the board.
+  SourceBoard(std::vector<Source> sources, const PollOptions& options, const Clock& clock,
+              std::function<double()> steady_seconds = SteadySeconds);
+
+  size_t size() const { return slots_.size(); }
+
+  // Returns the poll's outcome.
+  absl::Status Poll(size_t source);
+
+  // Seconds from the start of one poll to the next: longer after repeated failures.
+  double Delay(size_t source) const;
+
+  // Withdraws what has grown too old.
+  State Current();
+
+ private:
+  struct Slot {
+    Source source;
+    SourceHealth health;
+    std::shared_ptr<const Reading> reading;
+    double read_at = 0;  // Steady seconds.
+    int failures_in_a_row = 0;
+  };
+
+  void NoteSuccess(Slot& slot, Reading reading);
+  void NoteFailure(Slot& slot, const absl::Status& status);
+  bool IsTooOld(const Slot& slot) const;
+
+  const PollOptions options_;
+  const Clock& clock_;
+  const std::function<double()> steady_seconds_;
+  mutable std::mutex mutex_;
+  std::vector<Slot> slots_;  // All but `source` is guarded by `mutex_`.
+  int64_t version_ = 0;      // Guarded by `mutex_`.
+};
+
+}  // namespace batchsight
