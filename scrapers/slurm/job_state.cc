@@ -69,7 +69,6 @@ constexpr Sentence kSentences[] = {
      kUnavailable},
     {"ReqNodeNotAvail, Reserved for maintenance", kReservation},
     {"ReqNodeNotAvail, May be reserved for other job", kUnavailable},
-    {"ReqNodeNotAvail", kUnavailable, "ReqNodeNotAvail"},
     {"job requeued in held state", kHeld},
     {"job requeued in special exit state", kHeld},
     {"launch failed requeued held", kHeld},
@@ -93,17 +92,19 @@ JobState ClassifyJobState(std::string_view name) {
 
 PendingReason ClassifyReason(std::string_view reason) {
   if (reason.empty()) return {"None"};
-  if (std::ranges::all_of(reason, absl::ascii_isalpha)) {
-    for (const PendingReason& code : kCodes) {
-      if (reason.starts_with(code.text)) return {reason, code.reason_class};
-    }
-    return {reason};
-  }
   for (const Sentence& sentence : kSentences) {
     if (!reason.starts_with(sentence.start)) continue;
     return {sentence.code.empty() ? sentence.start : sentence.code, sentence.reason_class};
   }
-  return {"Other", reason.ends_with(" held") ? kHeld : kOther};
+  // squeue folds an array's waiting tasks into one record, and joins their reasons with commas.
+  const std::string_view first = reason.substr(0, reason.find(','));
+  if (first.empty() || !std::ranges::all_of(first, absl::ascii_isalpha)) {
+    return {"Other", first.ends_with(" held") ? kHeld : kOther};
+  }
+  for (const PendingReason& code : kCodes) {
+    if (first.starts_with(code.text)) return {first, code.reason_class};
+  }
+  return {first};
 }
 
 }  // namespace batchsight::slurm

@@ -15,7 +15,7 @@ struct PendingReason {
 };
 
 // Slurm gives a code or a sentence. A sentence that can hold names becomes the code that it stands
-// for, and one that is new becomes "Other".
+// for, and one that is new becomes "Other". Of several reasons, the first counts.
 PendingReason ClassifyReason(std::string_view reason);
 
 }  // namespace batchsight::slurm

@@ -18,8 +18,8 @@ std::string SqueueFormat(std::string_view nonce);
 std::string SqueueTerminator(std::string_view nonce);
 
 // Learns the terminator, with or without a nonce, from the end of the reply, so that a recording
-// parses too. Users and groups stay as squeue printed them. An array has several remainders with
-// one id if its waiting tasks differ, as in their reason.
+// parses too. Users and groups stay as squeue printed them. An array can have several remainders
+// with one id, if some of its waiting tasks have been altered.
 absl::StatusOr<Parsed<Job>> ParseSqueue(std::string_view text, const ParseContext& context);
 
 }  // namespace batchsight::slurm

@@ -16,6 +16,10 @@ using Cells = std::vector<std::string_view>;
 
 Cells TakeRow(std::string_view& text) { return Split(TakeUntil(text, '\n'), '|'); }
 
+bool HasColumn(const Cells& header, std::string_view column) {
+  return std::ranges::count(header, column) > 0;
+}
+
 // Where Slurm has computed no ratio it can print its placeholder, 4294967294.
 Amount ParseRatio(std::string_view text) {
   const Amount ratio = ParseCount(text);
@@ -29,7 +33,7 @@ Share ReadShare(const Cells& header, const Cells& row) {
   };
   const std::string_view account = TrimStart(cell("Account"));
   const std::string_view level = cell("LevelFS");
-  return {
+  Share share{
       .account = std::string(account),
       .user = std::string(cell("User")),
       .queue = std::string(cell("Partition")),
@@ -44,6 +48,11 @@ Share ReadShare(const Cells& header, const Cells& row) {
       .factor = ParseRatio(cell("FairShare")),
       .level_factor = level == "inf" ? std::numeric_limits<double>::infinity() : ParseCount(level),
   };
+  // A new association has no NormUsage, and zeros for the rest, until Slurm's next calculation.
+  if (share.depth > 0 && !share.usage_ratio && HasColumn(header, "NormUsage")) {
+    share.effective_usage_ratio = share.factor = share.level_factor = std::nullopt;
+  }
+  return share;
 }
 
 // `path` holds the account last seen at each depth above this entry.
@@ -63,11 +72,9 @@ void PlaceInTree(Share& share, std::vector<std::pair<int, std::string>>& path) {
 absl::StatusOr<Parsed<Share>> ParseSshare(std::string_view text) {
   if (!text.ends_with('\n')) return CutShort("sshare");
   const Cells header = TakeRow(text);
-  if (std::ranges::count(header, "Account") == 0 || std::ranges::count(header, "User") == 0) {
+  if (!HasColumn(header, "Account") || !HasColumn(header, "User") ||
+      !HasColumn(header, "NormShares")) {
     return UnexpectedReply("sshare");
-  }
-  if (text.empty()) {
-    return absl::UnimplementedError("Slurm keeps no shares without accounting storage");
   }
 
   Parsed<Share> parsed;
@@ -85,6 +92,13 @@ absl::StatusOr<Parsed<Share>> ParseSshare(std::string_view text) {
       PlaceInTree(share, path);
       parsed.records.push_back(std::move(share));
     }
+  }
+  if (parsed.records.empty() && parsed.skipped > 0) return UnexpectedReply("sshare");
+  // Without accounting there are no rows. Under priority/basic they have no NormShares.
+  if (std::ranges::none_of(parsed.records,
+                           [](const Share& share) { return share.share_ratio.has_value(); })) {
+    return absl::UnimplementedError(
+        "Slurm computes no fair share without accounting storage and priority/multifactor");
   }
   return parsed;
 }

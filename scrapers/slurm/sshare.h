@@ -9,7 +9,7 @@
 namespace batchsight::slurm {
 
 // The reply of `sshare -P`, whose header names the columns. Parents come before their children.
-// Fails with Unimplemented for a header alone, which is what Slurm prints without accounting.
+// Fails with Unimplemented where Slurm computes no fair share.
 absl::StatusOr<Parsed<Share>> ParseSshare(std::string_view text);
 
 }  // namespace batchsight::slurm
