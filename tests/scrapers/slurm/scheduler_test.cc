@@ -1,0 +1,223 @@
+#include "scrapers/slurm/scheduler.h"
+
+#include <functional>
+
+#include "fmt/format.h"
+#include "gtest/gtest.h"
+#include "scrapers/slurm/licenses.h"
+#include "scrapers/slurm/nodes.h"
+#include "scrapers/slurm/partitions.h"
+#include "scrapers/slurm/reservations.h"
+#include "scrapers/slurm/sdiag.h"
+#include "scrapers/slurm/squeue.h"
+#include "scrapers/slurm/sshare.h"
+#include "scrapers/text/strings.h"
+#include "tests/scrapers/slurm/replies.h"
+#include "tests/support/fake_io.h"
+
+namespace batchsight::slurm {
+namespace {
+
+using enum Site::Topic;
+
+class SlurmScheduler : public ::testing::Test {
+ protected:
+  void AnswerAll(const CommandResult& result) {
+    for (const char* name :
+         {"squeue", "scontrol-nodes", "scontrol-partitions", "scontrol-reservations",
+          "scontrol-licenses", "sshare", "sdiag", "scontrol-config"}) {
+      io_.commands.replies[name] = result;
+    }
+  }
+
+  Names SourcesThatSucceed() {
+    Names names;
+    for (const Source& source : slurm_->Sources()) {
+      const absl::Status status = source.poll().status();
+      EXPECT_FALSE(absl::IsUnimplemented(status)) << source.name;
+      if (status.ok()) names.push_back(source.name);
+    }
+    return names;
+  }
+
+  testing::FakeIo io_;
+  std::unique_ptr<Scheduler> slurm_ = Kind().create(io_.io());
+};
+
+TEST_F(SlurmScheduler, EachSourceRunsOneCommand) {
+  Names sources;
+  for (const Source& source : slurm_->Sources()) {
+    EXPECT_TRUE(absl::IsNotFound(source.poll().status()));
+    Command command = io_.commands.calls.back();
+    if (source.name == "jobs") command.argv.pop_back();
+    sources.push_back(fmt::format("{} {} {}: {}", source.name, source.interval_factor, command.name,
+                                  fmt::join(command.argv, " ")));
+    EXPECT_EQ(command.set_variables,
+              (Names{"TZ=UTC0", "SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0"}));
+    EXPECT_EQ(std::ranges::count(command.clear_prefixes, "SQUEUE_"), 1);
+  }
+  EXPECT_EQ(io_.commands.calls.size(), 7);
+  EXPECT_EQ(sources, (Names{"jobs 1 squeue: squeue -a -h -t all -S i -O",
+                            "nodes 1 scontrol-nodes: scontrol -a -o -d show node",
+                            "queues 2 scontrol-partitions: scontrol -a -o show partition",
+                            "reservations 2 scontrol-reservations: scontrol -o show reservation",
+                            "licenses 2 scontrol-licenses: scontrol -o show licenses",
+                            "fairshare 10 sshare: sshare -a -l -P", "scheduler 2 sdiag: sdiag"}));
+}
+
+TEST_F(SlurmScheduler, EachPollHasANewNonce) {
+  io_.commands.replies["squeue"] = {};
+  for (int poll = 0; poll < 2; ++poll) Clean(testing::Poll<Job>(*slurm_, "jobs"));
+  const std::string format = io_.commands.calls.at(0).argv.back();
+  EXPECT_NE(format, io_.commands.calls.at(1).argv.back());
+  EXPECT_EQ(std::ranges::count(format, '\037'), 26);
+  EXPECT_EQ(format.substr(format.size() - 23, 7), ",Name:\036");
+}
+
+TEST_F(SlurmScheduler, AsksForEachNameOnce) {
+  struct CountingSite final : Site {
+    Answer Ask(Topic topic, std::string_view id) override {
+      ++questions;
+      return id == "61001" ? Answer(topic == kUser ? "alice" : "physics") : std::nullopt;
+    }
+    int questions = 0;
+  } site;
+  io_.commands.replies["squeue"].out = Capture("squeue-long-us-numeric");
+  const auto jobs =
+      Clean(testing::Poll<Job>(*Kind().create({io_.commands, site, io_.clock}), "jobs"));
+  EXPECT_EQ(jobs.at(0).owner.user, "alice");
+  EXPECT_EQ(jobs.at(0).owner.group, "physics");
+  EXPECT_EQ(jobs.at(1).owner.user, "61002");
+  EXPECT_EQ(site.questions, 6);
+}
+
+TEST_F(SlurmScheduler, AReplyCutInsideANameFails) {
+  struct Cutter final : CommandRunner {
+    absl::StatusOr<CommandResult> Run(const Command& command) override {
+      const std::string format = command.argv.back();
+      const std::string reply =
+          Edited(Capture("squeue-odd-jobs"), "0123456789abcdef", format.substr(format.size() - 16));
+      return CommandResult{.out = reply.substr(0, reply.find("900\037"))};
+    }
+  } cutter;
+  const auto jobs = testing::Poll<Job>(*Kind().create({cutter, io_.site, io_.clock}), "jobs");
+  EXPECT_TRUE(absl::IsDataLoss(jobs.status()));
+}
+
+TEST_F(SlurmScheduler, TimesAreUtcOnAnyHost) {
+  const FixedClock east(absl::UnixEpoch(), absl::FixedTimeZone(3600));
+  io_.commands.replies["scontrol-nodes"].out = Capture("scontrol-node");
+  const auto nodes = testing::Poll<Node>(*Kind().create({io_.commands, io_.site, east}), "nodes");
+  EXPECT_EQ(Clean(nodes).at(3).boot_time, 1798217798);
+}
+
+TEST_F(SlurmScheduler, ADeadControllerFailsEverything) {
+  for (const int exit_code : {1, 255, 0}) {
+    AnswerAll({exit_code, exit_code == 0 ? "" : "\n",
+               "slurm_load_jobs error: Unable to contact slurm controller (connect failure)\n"});
+    EXPECT_EQ(SourcesThatSucceed(), Names());
+    EXPECT_FALSE(slurm_->ClusterName().ok());
+    const Finding finding = slurm_->Check().at(0);
+    EXPECT_EQ(finding.level, Finding::Level::kProblem);
+    EXPECT_TRUE(Contains(finding.message, "Unable to contact slurm controller"));
+  }
+}
+
+TEST_F(SlurmScheduler, AForeignReplyFailsEverything) {
+  for (const char* reply :
+       {"Please log in first\n", "{\"jobs\": []}\n", "JOBID NAME\n1 a\n", "a\036\n"}) {
+    AnswerAll({.out = reply});
+    EXPECT_EQ(SourcesThatSucceed(), Names()) << reply;
+    EXPECT_FALSE(slurm_->ClusterName().ok());
+    EXPECT_EQ(slurm_->Check().at(0).level, Finding::Level::kProblem);
+  }
+}
+
+TEST_F(SlurmScheduler, NoOutputIsAnEmptyListWhereThereIsNoHeader) {
+  AnswerAll({});
+  EXPECT_EQ(SourcesThatSucceed(), (Names{"jobs", "nodes", "queues", "reservations", "licenses"}));
+}
+
+TEST_F(SlurmScheduler, OneFailingCommandSparesTheOthers) {
+  AnswerAll({});
+  io_.commands.replies["squeue"] = {1, "", "squeue: fatal: a field has been removed\n"};
+  EXPECT_EQ(SourcesThatSucceed(), (Names{"nodes", "queues", "reservations", "licenses"}));
+}
+
+TEST(SlurmDetection, NeedsAConfigurationAndNotOnlyTheCommands) {
+  const auto configured = [](decltype(testing::FakeSite::answers) answers) {
+    testing::FakeSite site;
+    site.answers = std::move(answers);
+    return Kind().is_configured(site);
+  };
+  EXPECT_FALSE(configured({{{kProgram, "squeue"}, ""}, {{kPath, "/etc/slurm"}, ""}}));
+  EXPECT_FALSE(configured({{{kVariable, "SLURM_CONF"}, "/s.conf"}}));
+  EXPECT_TRUE(configured({{{kVariable, "SLURM_CONF"}, "/s.conf"}, {{kPath, "/s.conf"}, ""}}));
+  EXPECT_TRUE(configured({{{kVariable, "SLURM_CONF_SERVER"}, "head"}}));
+  for (const std::string folder :
+       {"/etc/slurm", "/etc/slurm-llnl", "/usr/local/etc", "/opt/slurm/etc", "/run/slurm/conf"}) {
+    EXPECT_TRUE(configured({{{kPath, folder + "/slurm.conf"}, ""}})) << folder;
+    EXPECT_TRUE(Contains(Kind().looked_for, folder));
+  }
+}
+
+TEST_F(SlurmScheduler, TakesTheClusterNameFromTheFileIfItCan) {
+  io_.commands.replies["scontrol-config"].out = Capture("scontrol-config-excerpt");
+  io_.site.answers[{kPath, "/etc/slurm/slurm.conf"}] = "";
+  EXPECT_EQ(slurm_->ClusterName().value(), "lab");
+  io_.site.answers[{kSetting, "ClusterName@/etc/slurm/slurm.conf"}] = "BigIron";
+  EXPECT_EQ(slurm_->ClusterName().value(), "bigiron");
+  EXPECT_EQ(io_.commands.calls.size(), 1);
+}
+
+TEST_F(SlurmScheduler, CheckNamesTheVersionAndWhatIsHidden) {
+  std::string& config = io_.commands.replies["scontrol-config"].out;
+  config = Capture("scontrol-config-excerpt");
+  ASSERT_EQ(slurm_->Check().size(), 1);
+  EXPECT_EQ(slurm_->Check()[0].level, Finding::Level::kOk);
+  EXPECT_EQ(slurm_->Check()[0].message, "Slurm 22.05.8");
+
+  config = Edited(Edited(config, "cloud", "jobs,nodes,reservations,usage"), "22.05", "20.11");
+  const std::vector<Finding> findings = slurm_->Check();
+  ASSERT_EQ(findings.size(), 5);
+  EXPECT_TRUE(findings[1].message.starts_with("PrivateData=jobs hides"));
+  for (const Finding& finding : findings) {
+    EXPECT_EQ(finding.level, Finding::Level::kWarning);
+    EXPECT_NE(finding.remedy, "");
+  }
+}
+
+// A cut reply fails, unless it is cut between records; `last_field` tells a record from its stump.
+template <typename Parse, typename LastField>
+void ExpectOnlyTruePrefixes(const std::string& capture, Parse parse, LastField last_field) {
+  const std::string reply = Capture(capture);
+  const auto whole = Clean(parse(reply));
+  size_t accepted = 0;
+  for (size_t size = 1; size < reply.size(); ++size) {
+    // A copy, so that a sanitizer sees a read past the cut.
+    const auto cut = parse(reply.substr(0, size));
+    if (!cut.ok()) continue;
+    ASSERT_EQ(cut->skipped, 0) << capture << " cut at " << size;
+    ASSERT_EQ(cut->records.size(), ++accepted) << capture << " cut at " << size;
+    ASSERT_EQ(std::invoke(last_field, cut->records.back()),
+              std::invoke(last_field, whole.at(accepted - 1)));
+  }
+  EXPECT_EQ(accepted, whole.size() - 1) << capture;
+}
+
+TEST(SlurmTruncation, FailsOrLeavesATruePrefix) {
+  const auto in_utc = [](auto parse) {
+    return [parse](std::string_view text) { return parse(text, kUtc); };
+  };
+  ExpectOnlyTruePrefixes("squeue-long-us-numeric", in_utc(ParseSqueue), &Job::name);
+  ExpectOnlyTruePrefixes("scontrol-node-o-d", in_utc(ParseNodes), &Node::reason);
+  ExpectOnlyTruePrefixes("scontrol-partition", ParsePartitions, &Queue::native_state);
+  ExpectOnlyTruePrefixes("scontrol-reservation-cores", in_utc(ParseReservations),
+                         &Reservation::active);
+  ExpectOnlyTruePrefixes("scontrol-licenses", ParseLicenses, &License::reserved);
+  ExpectOnlyTruePrefixes("sshare", ParseSshare, &Share::level_factor);
+  ExpectOnlyTruePrefixes("sdiag", in_utc(ParseSdiag), &SchedulerStats::threads);
+}
+
+}  // namespace
+}  // namespace batchsight::slurm
