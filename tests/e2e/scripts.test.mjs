@@ -1,0 +1,71 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { tempDir, tempFile } from './support/files.mjs';
+import { Hopeless, defer, waitFor } from './support/lifetime.mjs';
+import { built, root } from './support/paths.mjs';
+import { freeAddress, get, run, start } from './support/processes.mjs';
+
+test('scripts/run serves a simulated cluster through Prometheus, and Ctrl-C stops it all', async (t) => {
+  // The type that the build already has, so that nothing is compiled again.
+  const [, buildType] = /^CMAKE_BUILD_TYPE:\w+=(.*)$/m.exec(fs.readFileSync(built('CMakeCache.txt'), 'utf8'));
+  const env = { ...process.env, BATCHSIGHT_BUILD_TYPE: buildType, BATCHSIGHT_RUN_DIR: tempDir(t) };
+  const args = ['--nodes=12', `--web.listen-address=${await freeAddress()}`];
+  const script = start(t, path.join(root, 'scripts/run'), args, { env, detached: true });
+  defer(t, () => script.isRunning() && process.kill(-script.pid, 'SIGKILL'));
+  await waitFor('the addresses', () => {
+    if (!script.isRunning()) throw new Hopeless(script.log());
+    return script.log().includes('Ctrl-C');
+  });
+  assert.match(script.log(), /SIMULATED/);
+  const urls = ['batchsight', 'Prometheus', 'Alertmanager'].map(
+    (name) => new RegExp(`${name} +(http://127\\.0\\.0\\.1:\\d+)`).exec(script.log())[1],
+  );
+  const api = async (request) => JSON.parse(await get(`${urls[1]}/api/v1/${request}`)).data;
+
+  const nodes = await waitFor('a scrape', async () => {
+    const { result } = await api(`query?query=${encodeURIComponent('count(hpc_node_state{cluster="simulated"})')}`);
+    return result[0]?.value[1];
+  });
+  assert.equal(nodes, '12');
+  assert.match(JSON.stringify(await api('rules')), /HpcJobOverrun/);
+  assert.deepEqual((await api('alertmanagers')).activeAlertmanagers, [{ url: `${urls[2]}/api/v2/alerts` }]);
+
+  assert.equal((await script.stop('SIGINT')).status, 0);
+  assert.throws(() => process.kill(-script.pid, 0), { code: 'ESRCH' });
+});
+
+for (const [script, argument, message] of [
+  ['run', '--nodes=many', /--nodes takes a whole number/],
+  ['run', '--web.listen-address=nowhere', /takes HOST:PORT/],
+  ['test', '--deep=everything', /unknown argument --deep=everything/],
+  ['lint', 'pylint', /unknown linter pylint/],
+]) {
+  test(`scripts/${script} refuses ${argument}`, async () => {
+    const { status, stderr } = await run(path.join(root, 'scripts', script), [argument]);
+    assert.equal(status, 2);
+    assert.match(stderr, message);
+  });
+}
+
+test('the totals count every outcome, and a suite that breaks down is a failure', async (t) => {
+  const file = tempFile(
+    t,
+    'sample.test.mjs',
+    `import { test } from 'node:test';
+     test('good', () => {});
+     test('bad', () => { throw new Error('bad'); });
+     test('absent', (t) => t.skip('needs root'));`,
+  );
+  const script = `source scripts/lib/common.sh; source scripts/lib/tally.sh
+    suite sample node_tests build "$0"; suite crash false; check fine true; summarize`;
+  const { status, stdout } = await run('bash', ['-c', script, file], { cwd: root, env: { PATH: process.env.PATH } });
+  assert.equal(status, 1);
+  assert.deepEqual(stdout.trimEnd().split('\n').slice(-4), [
+    'Skipped: absent (needs root)',
+    'FAILED: bad',
+    'FAILED: crash',
+    '2 passed, 2 failed, 1 skipped',
+  ]);
+});
