@@ -67,7 +67,7 @@ class Slurm final : public Scheduler {
   std::vector<Finding> Check() override {
     const absl::StatusOr<std::string> reply = RunForOutput(io_.commands, ConfigCommand());
     if (reply.ok()) return CheckConfig(*reply);
-    return {{Finding::Level::kProblem, std::string(reply.status().message()),
+    return {{Finding::Level::kProblem, std::string(MessageOf(reply.status())),
              absl::IsNotFound(reply.status())
                  ? "Add the directory of Slurm's commands to PATH."
                  : "Check with `scontrol ping` that slurmctld answers this user on this host."}};
