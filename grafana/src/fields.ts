@@ -1,0 +1,53 @@
+import {
+  type DashboardLink,
+  type DynamicConfigValue,
+  FieldColorModeId,
+  type FieldConfig,
+  MappingType,
+  ThresholdsMode,
+} from '@grafana/grafana-foundation-sdk/dashboard';
+import { COLOR, type Looks } from './states.js';
+
+export interface Link {
+  title: string;
+  url: string;
+}
+
+/** How a stat, a graph's axis or a table's column shows its values. */
+export interface Format {
+  unit?: 'locale' | 'percentunit' | 'bytes' | 's';
+  decimals?: number;
+  /** Shown for no value. It says why there is none, and is never a number. */
+  absent?: string;
+  /** Names and colours for values. */
+  looks?: Looks;
+  /** The colour from each value upwards. */
+  alarms?: [from: number, color: string][];
+  links?: Link[];
+}
+
+export const COUNT: Format = { unit: 'locale', decimals: 0 };
+export const SHARE: Format = { unit: 'percentunit', decimals: 0 };
+export const BYTES: Format = { unit: 'bytes' };
+export const DURATION: Format = { unit: 's', decimals: 1 };
+
+export function fieldConfig({ unit, decimals, absent, looks, alarms = [], links }: Format): FieldConfig {
+  const steps = [{ value: null, color: COLOR.plain }, ...alarms.map(([value, color]) => ({ value, color }))];
+  return {
+    unit,
+    decimals,
+    noValue: absent,
+    mappings: looks && [{ type: MappingType.ValueToText, options: looks }],
+    color: { mode: FieldColorModeId.Thresholds },
+    thresholds: { mode: ThresholdsMode.Absolute, steps },
+    // The SDK types data links as dashboard links, whose other fields they do not have.
+    links: links as DashboardLink[] | undefined,
+  };
+}
+
+/** `settings` as the properties of an override. */
+export function properties(settings: object): DynamicConfigValue[] {
+  return Object.entries(settings)
+    .filter(([, value]) => value !== undefined)
+    .map(([id, value]: [string, unknown]) => ({ id, value }));
+}
