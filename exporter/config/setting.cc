@@ -16,6 +16,21 @@ namespace {
 
 constexpr size_t kMaxFileBytes = 1 << 20;
 
+// yaml-cpp's own words for these name neither the character nor its line.
+std::string LikelyCause(std::string_view text) {
+  int number = 0;
+  for (const std::string_view line : Split(text, '\n')) {
+    ++number;
+    const std::string_view indent = line.substr(0, line.find_first_not_of(" \t"));
+    if (Contains(indent, "\t"))
+      return fmt::format(" (line {} is indented with a tab; use spaces)", number);
+    if (Contains(line, "\u00A0")) return fmt::format(" (line {} holds a no-break space)", number);
+    if (line.starts_with("```"))
+      return fmt::format(" (line {} is a Markdown fence; remove it)", number);
+  }
+  return "";
+}
+
 }  // namespace
 
 struct Setting::File {
@@ -104,20 +119,28 @@ void Setting::Fail(std::string_view problem) const {
 }
 
 absl::Status ReadYamlFile(const std::filesystem::path& path,
-                          const std::function<void(const Setting&)>& read) try {
-  ASSIGN_OR_RETURN(const std::string text, ReadWholeFile(path, kMaxFileBytes));
+                          const std::function<void(const Setting&)>& read) {
+  ASSIGN_OR_RETURN(std::string text, ReadWholeFile(path, kMaxFileBytes));
+  // yaml-cpp ends no line at a lone CR, and would take the whole file for its first comment.
+  if (!Contains(text, "\n")) std::ranges::replace(text, '\r', '\n');
+  std::vector<YAML::Node> documents;
+  try {
+    documents = YAML::LoadAll(text);
+  } catch (const YAML::Exception& error) {
+    return absl::InvalidArgumentError(fmt::format("{}:{}: not valid YAML: {}{}", path.string(),
+                                                  error.mark.line + 1, error.msg,
+                                                  LikelyCause(text)));
+  }
+
   Setting::File file{path.string()};
   bool has_read = false;
-  for (const YAML::Node& document : YAML::LoadAll(text)) {
+  for (const YAML::Node& document : documents) {
     const Setting top(file, document, "", document.Mark().line + 1);
     if (!top.present()) continue;
     if (std::exchange(has_read, true)) top.Fail("a second document; remove the \"---\" line above");
     read(top);
   }
   return file.first_mistake;
-} catch (const YAML::Exception& error) {
-  return absl::InvalidArgumentError(
-      fmt::format("{}:{}: not valid YAML: {}", path.string(), error.mark.line + 1, error.msg));
 }
 
 }  // namespace batchsight

@@ -66,7 +66,7 @@ void SourceBoard::NoteSuccess(Slot& slot, Reading reading) {
                  reading.skipped);
   }
   spdlog::debug("source {} took {:.3f} s", health.name, *health.duration_seconds);
-  reading.time = static_cast<double>(absl::ToUnixMillis(clock_.Now())) / 1000;
+  reading.time = static_cast<double>(absl::ToUnixSeconds(clock_.Now()));
   health.up = health.has_data = true;
   health.absent = false;
   health.last_success = reading.time;

@@ -20,9 +20,9 @@ absl::StatusOr<std::string> OutputOf(const Command& command, absl::StatusOr<Comm
   if (result->exit_code == 0 && (!out.empty() || err.empty())) return std::move(result->out);
   std::string quoted(err.substr(0, kMaxQuotedError));
   std::ranges::replace(quoted, '\n', ' ');
-  return absl::UnavailableError(fmt::format("{} exited {}{}{}{}", command.argv.front(),
-                                            result->exit_code, out.empty() ? " with no output" : "",
-                                            err.empty() ? "" : ": ", quoted));
+  return absl::UnavailableError(fmt::format(
+      "{} exited {}{}{}{}", command.argv.front(), result->exit_code,
+      result->exit_code == 0 ? " with no output" : "", err.empty() ? "" : ": ", quoted));
 }
 
 }  // namespace batchsight

@@ -44,7 +44,7 @@ Command LicensesCommand() {
   return SlurmCommand("scontrol-licenses", {"scontrol", "-o", "show", "licenses"});
 }
 
-Command SharesCommand() { return SlurmCommand("sshare", {"sshare", "-a", "-l", "-P"}); }
+Command SharesCommand() { return SlurmCommand("sshare", {"sshare", "-a", "-l", "-m", "-P"}); }
 
 Command DiagnosticsCommand() { return SlurmCommand("sdiag", {"sdiag"}); }
 

@@ -57,12 +57,13 @@ TEST_F(SlurmScheduler, EachSourceRunsOneCommand) {
     EXPECT_EQ(std::ranges::count(command.clear_prefixes, "SQUEUE_"), 1);
   }
   EXPECT_EQ(io_.commands.calls.size(), 7);
-  EXPECT_EQ(sources, (Names{"jobs 1 squeue: squeue -a -h -t all -S i -O",
-                            "nodes 1 scontrol-nodes: scontrol -a -o -d show node",
-                            "queues 2 scontrol-partitions: scontrol -a -o show partition",
-                            "reservations 2 scontrol-reservations: scontrol -o show reservation",
-                            "licenses 2 scontrol-licenses: scontrol -o show licenses",
-                            "fairshare 10 sshare: sshare -a -l -P", "scheduler 2 sdiag: sdiag"}));
+  EXPECT_EQ(sources,
+            (Names{"jobs 1 squeue: squeue -a -h -t all -S i -O",
+                   "nodes 1 scontrol-nodes: scontrol -a -o -d show node",
+                   "queues 2 scontrol-partitions: scontrol -a -o show partition",
+                   "reservations 2 scontrol-reservations: scontrol -o show reservation",
+                   "licenses 2 scontrol-licenses: scontrol -o show licenses",
+                   "fairshare 10 sshare: sshare -a -l -m -P", "scheduler 2 sdiag: sdiag"}));
 }
 
 TEST_F(SlurmScheduler, EachPollHasANewNonce) {

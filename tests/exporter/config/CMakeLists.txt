@@ -1,0 +1,1 @@
+batchsight_tests(config_test config)

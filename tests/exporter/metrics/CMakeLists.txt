@@ -1,0 +1,1 @@
+batchsight_tests(metrics_test exposition rapidcheck)

@@ -1,0 +1,1 @@
+batchsight_tests(polling_test polling)

@@ -1,0 +1,1 @@
+batchsight_tests(io_test io)
