@@ -36,6 +36,8 @@ absl::StatusOr<std::unique_ptr<Cluster>> Cluster::Open(const Config& config) {
 absl::Status Cluster::Connect() {
   RecordingHeader chosen{config_.scheduler, config_.cluster};
   if (!config_.replay_directory.empty()) {
+    if (!config_.record_directory.empty())
+      return absl::InvalidArgumentError("--record excludes --replay");
     ASSIGN_OR_RETURN(replayer_, Replayer::Open(config_.replay_directory));
     const RecordingHeader& recorded = replayer_->header();
     if (!chosen.scheduler.empty() && chosen.scheduler != recorded.scheduler) {

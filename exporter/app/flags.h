@@ -1,18 +1,23 @@
 #pragma once
 
-#include <optional>
+#include <functional>
+#include <string>
 
+#include "exporter/app/command_line.h"
 #include "exporter/config/config.h"
 
+// Flags that several subcommands share.
 namespace batchsight {
 
-struct Invocation {
-  int (*subcommand)(const Config& config) = nullptr;
-  Config config;
-  // Set if there is nothing left to do: help, the version or a mistake has been printed.
-  std::optional<int> exit_code;
-};
+// Adds a subcommand with the log flags. `run` is called with the log set up and the configuration
+// file read.
+Flags AddSubcommand(Flags parent, const std::string& name, const std::string& help, Config& config,
+                    std::function<int(const Config&)> run);
 
-Invocation ParseCommandLine(int argc, const char* const* argv);
+// Which scheduler, and how to ask it.
+void AddSchedulerFlags(Flags flags, Config& config);
+
+// Those and all the rest of the cluster role's flags.
+void AddClusterFlags(Flags flags, Config& config);
 
 }  // namespace batchsight

@@ -1,14 +1,26 @@
 #include "exporter/app/flags.h"
-#include "exporter/app/logging.h"
 #include "exporter/app/subcommands.h"
 
+namespace batchsight {
+namespace {
+
+// The table of subcommands.
+void AddSubcommands(Flags top, Config& config) {
+  AddClusterFlags(
+      AddSubcommand(top, "serve", "Poll the scheduler and serve /metrics", config, Serve), config);
+  AddClusterFlags(
+      AddSubcommand(top, "once", "Poll each source once and print the page", config, Once), config);
+  AddClusterFlags(
+      AddSubcommand(top, "check", "Check configuration, commands and visibility", config, Check),
+      config);
+}
+
+}  // namespace
+}  // namespace batchsight
+
 int main(int argc, char** argv) {
-  batchsight::Invocation invocation = batchsight::ParseCommandLine(argc, argv);
-  if (invocation.exit_code) return *invocation.exit_code;
-  batchsight::Config& config = invocation.config;
-  batchsight::SetUpLogging(config.log_level, config.log_format);
-  if (const absl::Status read = batchsight::ReadConfigFile(config); !read.ok()) {
-    return batchsight::CannotStart(absl::InvalidArgumentError(read.message()));
-  }
-  return invocation.subcommand(config);
+  batchsight::Config config;
+  batchsight::CommandLine command_line;
+  batchsight::AddSubcommands(command_line.top(), config);
+  return command_line.Run(argc, argv);
 }
