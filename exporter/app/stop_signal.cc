@@ -17,7 +17,11 @@ constexpr std::chrono::seconds kLongestShutdown(3);
 StopSignal::StopSignal(std::function<void()> cancel, int forced_exit_code) {
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int number : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, number);
+  for (const int number : {SIGTERM, SIGINT}) sigaddset(&signals, number);
+  // sigwait takes even an ignored signal, which would undo nohup.
+  struct sigaction hangup {};
+  sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 
   thread_ = std::thread([this, signals, cancel = std::move(cancel), forced_exit_code] {

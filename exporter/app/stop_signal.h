@@ -6,7 +6,8 @@
 
 namespace batchsight {
 
-// Takes SIGTERM, SIGINT and SIGHUP on a thread of its own. Create it before any other thread.
+// Takes SIGTERM, SIGINT and, unless it is ignored, SIGHUP on a thread of its own. Create it before
+// any other thread.
 class StopSignal {
  public:
   // At a signal, `cancel` must make whatever is running return. If this object still exists a few
