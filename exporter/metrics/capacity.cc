@@ -24,7 +24,7 @@ Amount SpareCpus(const Node& node) {
 }
 
 Amount SpareMemoryBytes(const Node& node) {
-  return Remainder(node.memory_bytes, node.memory_allocated_bytes, 0);
+  return Remainder(node.memory_bytes, node.memory_allocated_bytes, node.memory_withheld_bytes);
 }
 
 Amount SpareGpus(const GpuPool& pool) { return Remainder(pool.total, pool.allocated, pool.shared); }

@@ -38,6 +38,12 @@ Amount Cpus(const Slice& slice) {
   return slice.status == "unavailable" ? Plus(cpus, slice.node->cpus_withheld) : cpus;
 }
 
+Amount MemoryBytes(const Slice& slice) {
+  const Node& node = *slice.node;
+  const Amount bytes = slice.Pick(node.memory_allocated_bytes, SpareMemoryBytes(node));
+  return slice.status == "unavailable" ? Plus(bytes, node.memory_withheld_bytes) : bytes;
+}
+
 const Table<Slice> kCapacity(
     {{"status", Text(&Slice::status)}},
     {
@@ -49,10 +55,7 @@ const Table<Slice> kCapacity(
         {.name = "hpc_capacity_memory_bytes",
          .help = "Memory, on nodes where the scheduler allocates it.",
          .combine = kSum,
-         .value =
-             [](const Slice& s) {
-               return s.Pick(s.node->memory_allocated_bytes, SpareMemoryBytes(*s.node));
-             }},
+         .value = MemoryBytes},
     });
 
 const Table<Slice> kGpuCapacity(

@@ -49,6 +49,7 @@ struct Node {
   Amount cpus_withheld;  // Part of `cpus`, but never given to jobs.
   Amount memory_bytes;
   Amount memory_allocated_bytes;
+  Amount memory_withheld_bytes;  // Part of `memory_bytes`, but never given to jobs.
   Amount memory_free_bytes;
   Amount swap_bytes;
   Amount swap_free_bytes;

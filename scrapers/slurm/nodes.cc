@@ -60,6 +60,7 @@ Node ReadNode(const Record& record, const ParseContext& context) {
       .cpus_allocated = ParseCount(record["CPUAlloc"]),
       .memory_bytes = ParseBytes(record["RealMemory"], kMebibyte),
       .memory_allocated_bytes = ParseBytes(record["AllocMem"], kMebibyte),
+      .memory_withheld_bytes = ParseBytes(record["MemSpecLimit"], kMebibyte),
       .memory_free_bytes = ParseBytes(record["FreeMem"], kMebibyte),
       .load1 = ParseCount(record["CPULoad"]),
       .gpus =

@@ -49,6 +49,17 @@ TEST(Capacity, EachCpuHasOneStatusHoweverManyQueuesHoldIt) {
   EXPECT_EQ(page.Sum("hpc_node_jobs"), std::nullopt);
 }
 
+TEST(Capacity, MemoryKeptForTheSystemIsNeverIdle) {
+  Node node = Host("busy", 3);
+  node.memory_bytes = 8000;
+  node.memory_allocated_bytes = 2000;
+  node.memory_withheld_bytes = 1000;
+  const RenderedPage page({}, std::vector{node});
+  EXPECT_EQ(page.Sum("hpc_capacity_memory_bytes", {{"status", "idle"}}), 5000);
+  EXPECT_EQ(page.Sum("hpc_capacity_memory_bytes", {{"status", "unavailable"}}), 1000);
+  EXPECT_EQ(page.Sum("hpc_capacity_memory_bytes"), 8000);
+}
+
 TEST(RepairText, LeavesValidTextAndCutsBetweenCharacters) {
   EXPECT_EQ(RepairText("größe\n🚀", 100), "größe\n🚀");
   EXPECT_EQ(RepairText("ab🚀", 5), "ab");

@@ -70,6 +70,14 @@ TEST(SlurmNodes, SpecialisedCoresAreWithheld) {
   EXPECT_EQ(node.cpus_withheld, 2);
 }
 
+TEST(SlurmNodes, SpecialisedMemoryIsWithheld) {
+  const std::string reply =
+      Edited(Capture("scontrol-node-o-d"), "State=MIXED+DRAIN", "MemSpecLimit=1000 State=MIXED");
+  const Node node = Clean(ParseNodes(reply, kUtc)).at(3);
+  EXPECT_EQ(node.memory_bytes, 8000 * kMebibyte);
+  EXPECT_EQ(node.memory_withheld_bytes, 1000 * kMebibyte);
+}
+
 TEST(SlurmNodes, FreeTextImitatesNothing) {
   const Parsed<Node> parsed = ParseNodes(Capture("scontrol-node-free-text"), kUtc).value();
   ASSERT_EQ(parsed.records.size(), 4);
