@@ -24,8 +24,12 @@ Command SlurmCommand(std::string name, std::vector<std::string> argv) {
 
 Command JobsCommand(std::string_view nonce) {
   // Sorting by id is cheaper than the default order.
-  return SlurmCommand("squeue",
-                      {"squeue", "-a", "-h", "-t", "all", "-S", "i", "-O", SqueueFormat(nonce)});
+  Command command = SlurmCommand(
+      "squeue", {"squeue", "-a", "-h", "-t", "all", "-S", "i", "-O", SqueueFormat(nonce)});
+  // Otherwise a held or resized task is folded into its array's remainder, and takes on that
+  // record's reason and size. A variable, because releases from 23.02 refuse the option.
+  command.set_variables.emplace_back("SQUEUE_ARRAY_UNIQUE=1");
+  return command;
 }
 
 Command NodesCommand() {

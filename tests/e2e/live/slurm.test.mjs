@@ -112,6 +112,18 @@ async function settingsAreTrue({ sumBy, value }) {
   assert.equal(await value('hpc_scheduler_rpcs_total{type="REQUEST_CREATE_RESERVATION"}'), 1);
 }
 
+async function changedTasksKeepTheirOwnFigures(slurm, exporter) {
+  const id = await slurm.submit('bob', '-a 1-10 -p debug --begin=now+1day --wrap true');
+  await slurm.shell(`scontrol update JobId=${id}_8 NumCPUs=4 && scontrol hold ${id}_7`);
+  await eventually('the changed tasks', async () => {
+    const page = await exporter.scrape();
+    assert.equal(page.sum('hpc_pending_jobs', { queue: 'debug' }), 10);
+    assert.equal(page.sum('hpc_pending_jobs', { queue: 'debug', reason_class: 'held' }), 1);
+    assert.equal(page.sum('hpc_pending_cpus', { queue: 'debug' }), 9 + 4);
+  });
+  await slurm.shell(`scancel ${id}`);
+}
+
 async function overrunPagesAndResolves(slurm, webhook) {
   const id = await slurm.submit('bob', "-J slow -p debug --wrap 'sleep 3000'");
   const delivered = (status) => webhook.alerts.find((alert) => alert.labels.job_id === id && alert.status === status);
@@ -172,6 +184,7 @@ test('Slurm, live', async (t) => {
   await t.test('promtool finds the page clean', async () => {
     assert.equal(await lintMetrics((await exporter.scrape()).text), '');
   });
+  await t.test('a held or resized array task keeps its own figures', () => changedTasksKeepTheirOwnFigures(slurm, exporter));
   await t.test('an overrun pages, and resolves when the job ends', () => overrunPagesAndResolves(slurm, webhook));
   await t.test('a frozen controller is reported while scrapes still answer', () =>
     frozenControllerIsReported(slurm, exporter, prometheus),

@@ -52,8 +52,9 @@ TEST_F(SlurmScheduler, EachSourceRunsOneCommand) {
     if (source.name == "jobs") command.argv.pop_back();
     sources.push_back(fmt::format("{} {} {}: {}", source.name, source.interval_factor, command.name,
                                   fmt::join(command.argv, " ")));
-    EXPECT_EQ(command.set_variables,
-              (Names{"TZ=UTC0", "SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0"}));
+    Names variables = {"TZ=UTC0", "SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0"};
+    if (source.name == "jobs") variables.emplace_back("SQUEUE_ARRAY_UNIQUE=1");
+    EXPECT_EQ(command.set_variables, variables);
     EXPECT_EQ(std::ranges::count(command.clear_prefixes, "SQUEUE_"), 1);
   }
   EXPECT_EQ(io_.commands.calls.size(), 7);
