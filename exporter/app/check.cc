@@ -10,6 +10,7 @@
 #include "scrapers/model/queue.h"
 #include "scrapers/text/repair.h"
 #include "scrapers/text/strings.h"
+#include "scrapers/text/values.h"
 #include "spdlog/spdlog.h"
 
 namespace batchsight {
@@ -25,7 +26,7 @@ std::string_view RemedyFor(const absl::Status& status) {
       return "Put the directory of the scheduler's commands on PATH.";
     case absl::StatusCode::kPermissionDenied:
     case absl::StatusCode::kUnauthenticated:
-      return "Give this user the right to run and read it, or renew its credentials.";
+      return "Grant this user the right that is missing, or renew its credentials.";
     case absl::StatusCode::kDeadlineExceeded:
       return "See whether the scheduler answers at all. If it is only slow, raise --poll.timeout.";
     case absl::StatusCode::kResourceExhausted:
@@ -70,6 +71,17 @@ void CheckQueueNames(const Config& config, const Snapshot& snapshot,
   }
 }
 
+void CheckUserNames(const Snapshot& snapshot, std::vector<Finding>& findings) {
+  const std::vector<Job>* jobs = snapshot.Find<Job>();
+  if (jobs == nullptr) return;
+  const auto unnamed = std::ranges::find_if(
+      *jobs, [](const Job& job) { return ParseCount(job.owner.user).has_value(); });
+  if (unnamed == jobs->end()) return;
+  findings.push_back(
+      {kWarning, fmt::format("user id {} has no name on this host", unnamed->owner.user),
+       "Connect this host to the site's directory, so that `getent passwd ID` answers."});
+}
+
 std::vector<Finding> Examine(const Config& config, Cluster& cluster) {
   std::vector<Finding> findings;
   if (!config.config_file.empty())
@@ -89,6 +101,7 @@ std::vector<Finding> Examine(const Config& config, Cluster& cluster) {
   for (size_t i = 0; i < outcomes.size(); ++i)
     findings.push_back(SourceFinding(state.health[i], outcomes[i]));
   CheckQueueNames(config, state.snapshot, findings);
+  CheckUserNames(state.snapshot, findings);
   std::ranges::move(cluster.scheduler().Check(), std::back_inserter(findings));
   return findings;
 }

@@ -6,6 +6,12 @@
 #include "spdlog/spdlog.h"
 
 namespace batchsight {
+namespace {
+
+// The last resort is for good, so one lost request must not lead to it.
+constexpr int kAttempts = 3;
+
+}  // namespace
 
 std::string ClusterName::Get() const {
   const std::lock_guard lock(mutex_);
@@ -29,6 +35,9 @@ void ClusterName::Settle(bool scheduler_answers) {
   // In an outage only local settings can tell, so one try is enough.
   if (!scheduler_answers && std::exchange(asked_in_outage_, true)) return;
   absl::StatusOr<std::string> name = scheduler_.ClusterName();
+  for (int attempt = 1; attempt < kAttempts && scheduler_answers && !name.ok(); ++attempt) {
+    name = scheduler_.ClusterName();
+  }
   if (!name.ok() || name->empty()) {
     if (!scheduler_answers) return;
     spdlog::warn("the cluster's name is unknown ({}); using \"{}\", which --cluster changes",

@@ -92,6 +92,8 @@ Answer LocalSite::Ask(Topic topic, std::string_view subject) {
     case Topic::kUser:
     case Topic::kGroup:
       return NameOf(topic, subject);
+    case Topic::kOwnUserId:
+      return std::to_string(geteuid());
   }
   return std::nullopt;
 }

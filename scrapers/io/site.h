@@ -10,7 +10,7 @@ namespace batchsight {
 // recordings, so never ask for a secret. Implementations are thread-safe.
 class Site {
  public:
-  enum class Topic { kVariable, kPath, kProgram, kFirstLine, kSetting, kUser, kGroup };
+  enum class Topic { kVariable, kPath, kProgram, kFirstLine, kSetting, kUser, kGroup, kOwnUserId };
   using Answer = std::optional<std::string>;
 
   virtual ~Site() = default;
@@ -31,6 +31,7 @@ class Site {
   std::string GroupName(std::string_view id) {
     return Ask(Topic::kGroup, id).value_or(std::string(id));
   }
+  std::string OwnUserId() { return Ask(Topic::kOwnUserId, "").value_or(""); }
 
   // Every question passes through here, so that one wrapper can record or replay them all.
   virtual Answer Ask(Topic topic, std::string_view subject) = 0;

@@ -54,4 +54,9 @@ Command DiagnosticsCommand() { return SlurmCommand("sdiag", {"sdiag"}); }
 
 Command ConfigCommand() { return SlurmCommand("scontrol-config", {"scontrol", "show", "config"}); }
 
+Command UserCommand(std::string_view user) {
+  return SlurmCommand("scontrol-user", {"scontrol", "-o", "show", "assoc_mgr", "flags=users",
+                                        std::string("users=").append(user)});
+}
+
 }  // namespace batchsight::slurm

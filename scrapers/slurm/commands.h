@@ -15,5 +15,6 @@ Command LicensesCommand();
 Command SharesCommand();
 Command DiagnosticsCommand();
 Command ConfigCommand();
+Command UserCommand(std::string_view user);
 
 }  // namespace batchsight::slurm

@@ -60,15 +60,20 @@ std::string_view ConfigValue(std::string_view reply, std::string_view key) {
   return {};
 }
 
-std::vector<Finding> CheckConfig(std::string_view reply) {
-  std::vector<Finding> findings = {CheckVersion(ConfigValue(reply, "SLURM_VERSION"))};
-  const std::vector<std::string> private_data = ParseList(ConfigValue(reply, "PrivateData"));
+std::vector<Finding> CheckConfig(std::string_view reply, const Policy& policy) {
+  const std::string_view version = ConfigValue(reply, "SLURM_VERSION");
+  std::vector<Finding> findings = {CheckVersion(version)};
   for (const auto& [value, hidden] : kPrivateData) {
-    if (std::ranges::count(private_data, value) == 0) continue;
+    if (policy.RequireVisible(value).ok()) continue;
     findings.push_back({Finding::Level::kWarning,
-                        fmt::format("PrivateData={} hides {} from ordinary users", value, hidden),
-                        "Run batchsight as SlurmUser, or as a Slurm operator: "
-                        "sacctmgr modify user NAME set AdminLevel=Operator"});
+                        fmt::format("PrivateData={} hides {} from this user", value, hidden),
+                        std::string(kBecomeOperator)});
+  }
+  if (version.starts_with("22.") && !TextOrEmpty(ConfigValue(reply, "SuspendProgram")).empty() &&
+      !Contains(ConfigValue(reply, "PrivateData"), "cloud")) {
+    findings.push_back({Finding::Level::kWarning,
+                        "this release hides cloud nodes while they are powered down",
+                        "Add cloud to PrivateData in slurm.conf, which shows them."});
   }
   return findings;
 }

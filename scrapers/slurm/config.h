@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "scrapers/slurm/policy.h"
 #include "scrapers/source/scheduler.h"
 
 namespace batchsight::slurm {
@@ -15,7 +16,7 @@ std::optional<std::string> FindConfigFile(Site& site);
 // A value in the reply of `scontrol show config`; empty if it is not there.
 std::string_view ConfigValue(std::string_view reply, std::string_view key);
 
-// What that reply says of the version, and of records hidden from ordinary users.
-std::vector<Finding> CheckConfig(std::string_view reply);
+// What that reply says of the version, and of records hidden from this user.
+std::vector<Finding> CheckConfig(std::string_view reply, const Policy& policy);
 
 }  // namespace batchsight::slurm

@@ -44,9 +44,9 @@ class Slurm final : public Scheduler {
   std::vector<Source> Sources() override {
     return {
         MakeSource("jobs", 1, [this] { return PollJobs(); }),
-        CommandSource("nodes", 1, NodesCommand(), ParseNodes),
+        MakeSource("nodes", 1, [this] { return PollNodes(); }),
         CommandSource("queues", 2, PartitionsCommand(), ParsePartitions),
-        CommandSource("reservations", 2, ReservationsCommand(), ParseReservations),
+        MakeSource("reservations", 2, [this] { return PollReservations(); }),
         CommandSource("licenses", 2, LicensesCommand(), ParseLicenses),
         CommandSource("fairshare", 10, SharesCommand(), ParseSshare),
         CommandSource("scheduler", 2, DiagnosticsCommand(), ParseSdiag),
@@ -66,9 +66,10 @@ class Slurm final : public Scheduler {
 
   std::vector<Finding> Check() override {
     const absl::StatusOr<std::string> reply = RunForOutput(io_.commands, ConfigCommand());
-    if (reply.ok()) return CheckConfig(*reply);
-    return {{Finding::Level::kProblem, std::string(MessageOf(reply.status())),
-             absl::IsNotFound(reply.status())
+    const absl::StatusOr<Policy> policy = reply.ok() ? ReadPolicy(*reply, io_) : reply.status();
+    if (policy.ok()) return CheckConfig(*reply, *policy);
+    return {{Finding::Level::kProblem, std::string(MessageOf(policy.status())),
+             absl::IsNotFound(policy.status())
                  ? "Add the directory of Slurm's commands to PATH."
                  : "Check with `scontrol ping` that slurmctld answers this user on this host."}};
   }
@@ -97,12 +98,31 @@ class Slurm final : public Scheduler {
       return CutShort("squeue");
     }
     ASSIGN_OR_RETURN(Parsed<Job> jobs, ParseSqueue(reply, Context()));
+    RETURN_IF_ERROR(policy_.Get().RequireVisible("jobs"));
     ResolveIds(jobs.records, &Owner::user, io_.site, &Site::UserName);
     ResolveIds(jobs.records, &Owner::group, io_.site, &Site::GroupName);
     return jobs;
   }
 
+  absl::StatusOr<Parsed<Node>> PollNodes() {
+    ASSIGN_OR_RETURN(const std::string reply, RunForOutput(io_.commands, NodesCommand()));
+    ASSIGN_OR_RETURN(Parsed<Node> nodes, ParseNodes(reply, Context()));
+    if (policy_.Get().allocates_memory) return nodes;
+    // Only zeros go: a partition can allocate memory where the cluster as a whole does not.
+    for (Node& node : nodes.records) {
+      if (node.memory_allocated_bytes == 0) node.memory_allocated_bytes.reset();
+    }
+    return nodes;
+  }
+
+  absl::StatusOr<Parsed<Reservation>> PollReservations() {
+    ASSIGN_OR_RETURN(const std::string reply, RunForOutput(io_.commands, ReservationsCommand()));
+    RETURN_IF_ERROR(policy_.Get().RequireVisible("reservations"));
+    return ParseReservations(reply, Context());
+  }
+
   SchedulerIo io_;
+  PolicyCache policy_{io_};
 };
 
 bool IsConfigured(Site& site) { return FindConfigFile(site) || site.Variable("SLURM_CONF_SERVER"); }
@@ -114,7 +134,8 @@ std::unique_ptr<Scheduler> Create(const SchedulerIo& io) { return std::make_uniq
 SchedulerKind Kind() {
   return {.name = "slurm",
           .looked_for =
-              "the file $SLURM_CONF, or slurm.conf in /etc/slurm, /etc/slurm-llnl, /usr/local/etc, "
+              "the file that $SLURM_CONF names or, if that is not set, slurm.conf in /etc/slurm, "
+              "/etc/slurm-llnl, /usr/local/etc, "
               "/opt/slurm/etc or /run/slurm/conf, or $SLURM_CONF_SERVER",
           .is_configured = IsConfigured,
           .create = Create};

@@ -71,7 +71,7 @@ TEST_F(SlurmScheduler, EachPollHasANewNonce) {
   io_.commands.replies["squeue"] = {};
   for (int poll = 0; poll < 2; ++poll) Clean(testing::Poll<Job>(*slurm_, "jobs"));
   const std::string format = io_.commands.calls.at(0).argv.back();
-  EXPECT_NE(format, io_.commands.calls.at(1).argv.back());
+  EXPECT_NE(format, io_.commands.calls.back().argv.back());
   EXPECT_EQ(std::ranges::count(format, '\037'), 26);
   EXPECT_EQ(format.substr(format.size() - 23, 7), ",Name:\036");
 }
@@ -79,7 +79,7 @@ TEST_F(SlurmScheduler, EachPollHasANewNonce) {
 TEST_F(SlurmScheduler, AsksForEachNameOnce) {
   struct CountingSite final : Site {
     Answer Ask(Topic topic, std::string_view id) override {
-      ++questions;
+      questions += topic == kUser || topic == kGroup;
       return id == "61001" ? Answer(topic == kUser ? "alice" : "physics") : std::nullopt;
     }
     int questions = 0;
@@ -104,6 +104,36 @@ TEST_F(SlurmScheduler, AReplyCutInsideANameFails) {
   } cutter;
   const auto jobs = testing::Poll<Job>(*Kind().create({cutter, io_.site, io_.clock}), "jobs");
   EXPECT_TRUE(absl::IsDataLoss(jobs.status()));
+}
+
+TEST_F(SlurmScheduler, HiddenJobsFailThePollUnlessThisUserIsPrivileged) {
+  io_.commands.replies["squeue"] = {};
+  io_.commands.replies["scontrol-config"].out =
+      "PrivateData = jobs,cloud\nSlurmUser = slurm(64030)\n";
+  io_.commands.replies["scontrol-user"].out =
+      "Current Association Manager state\nUser Records\n"
+      "UserName=alice(61001) DefAccount=physics DefWckey= AdminLevel=None\n"
+      "UserName=bob(61002) DefAccount=biology DefWckey= AdminLevel=Operator\n";
+  for (const auto& [id, sees] : {std::pair("0", true),
+                                 {"64030", true},
+                                 {"61002", true},
+                                 {"61001", false},
+                                 {"61003", false}}) {
+    io_.site.answers[{kOwnUserId, ""}] = id;
+    const absl::Status status = testing::Poll<Job>(*Kind().create(io_.io()), "jobs").status();
+    EXPECT_EQ(status.code(), sees ? absl::StatusCode::kOk : absl::StatusCode::kPermissionDenied)
+        << id;
+  }
+}
+
+TEST_F(SlurmScheduler, MemoryThatSlurmDoesNotAllocateIsUnknown) {
+  io_.commands.replies["scontrol-nodes"].out = Capture("scontrol-node");
+  io_.commands.replies["scontrol-config"].out = "SelectTypeParameters = CR_CPU\n";
+  for (int poll = 0; poll < 2; ++poll) {
+    EXPECT_EQ(Clean(testing::Poll<Node>(*slurm_, "nodes")).at(0).memory_allocated_bytes,
+              std::nullopt);
+  }
+  EXPECT_EQ(std::ranges::count(io_.commands.calls, "scontrol-config", &Command::name), 1);
 }
 
 TEST_F(SlurmScheduler, TimesAreUtcOnAnyHost) {
@@ -180,6 +210,7 @@ TEST_F(SlurmScheduler, CheckNamesTheVersionAndWhatIsHidden) {
   EXPECT_EQ(slurm_->Check()[0].message, "Slurm 22.05.8");
 
   config = Edited(Edited(config, "cloud", "jobs,nodes,reservations,usage"), "22.05", "20.11");
+  io_.commands.replies["scontrol-user"].out = "No Users\n";
   const std::vector<Finding> findings = slurm_->Check();
   ASSERT_EQ(findings.size(), 5);
   EXPECT_TRUE(findings[1].message.starts_with("PrivateData=jobs hides"));
