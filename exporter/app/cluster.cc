@@ -58,6 +58,7 @@ absl::Status Cluster::Connect() {
   } else {
     io_.emplace(SchedulerIo{runner_, site_, clock_});
   }
+  io_->settings = config_.schedulers;
   scheduler_ = kind_->create(*io_);
   name_.emplace(*scheduler_, chosen.cluster, chosen.scheduler);
   board_.emplace(name_->SettledBy(scheduler_->Sources()), config_.poll, io_->clock);

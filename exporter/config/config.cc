@@ -1,6 +1,7 @@
 #include "exporter/config/config.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "exporter/config/setting.h"
 #include "fmt/format.h"
@@ -76,6 +77,21 @@ void ReadLabels(const Setting& setting, LabelPolicy& policy) {
   }
 }
 
+void ReadSchedulers(const Setting& top, SchedulerSettings& settings) {
+  const Setting gridengine = top["gridengine"];
+  gridengine.AllowKeys({"gpu_resource", "memory_resource"});
+  gridengine["gpu_resource"].ReadText(settings.gridengine.gpu_resource);
+  gridengine["memory_resource"].ReadText(settings.gridengine.memory_resource);
+
+  top["lsf"].AllowKeys({"job_group_level"});
+  const Setting level = top["lsf"]["job_group_level"];
+  double depth = settings.lsf.job_group_level;
+  level.ReadNumber(depth);
+  if (depth > 100 || depth != std::floor(depth))
+    return level.Fail("expected a whole number up to 100");
+  settings.lsf.job_group_level = static_cast<int>(depth);
+}
+
 void ReadSources(const Setting& setting, PollOptions& poll) {
   setting.AllowKeys({kSourceNames.begin(), kSourceNames.end()});
   for (const auto& [name, source] : setting.Entries()) {
@@ -92,7 +108,15 @@ void ReadSources(const Setting& setting, PollOptions& poll) {
 absl::Status ReadConfigFile(Config& config) {
   if (config.config_file.empty()) return absl::OkStatus();
   return ReadYamlFile(config.config_file, [&](const Setting& top) {
-    top.AllowKeys({"exceptions", "host_groups", "labels", "sources"});
+    top.AllowKeys({
+        "exceptions",
+        "gridengine",
+        "host_groups",
+        "labels",
+        "lsf",
+        "sources",
+    });
+    ReadSchedulers(top, config.schedulers);
     ReadExceptions(top["exceptions"], config.metrics.exceptions);
     ReadHostGroups(top["host_groups"], config.metrics.host_groups);
     ReadLabels(top["labels"], config.metrics.labels);

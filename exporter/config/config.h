@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "exporter/metrics/options.h"
+#include "scrapers/source/settings.h"
 
 namespace batchsight {
 
@@ -43,6 +44,7 @@ struct Config {
   std::string log_format = "logfmt";
   std::string record_directory;
   std::string replay_directory;
+  SchedulerSettings schedulers;
   PollOptions poll;
   MetricsOptions metrics;
 };

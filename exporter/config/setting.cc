@@ -92,6 +92,15 @@ void Setting::ReadText(std::string& target) const {
   }
 }
 
+void Setting::ReadNumber(double& target) const {
+  if (!present()) return;
+  std::string text;
+  ReadText(text);
+  const Amount number = ParseCount(text);
+  if (!number) return Fail(fmt::format("\"{}\" is not a number; write it like 1500 or 0.25", text));
+  target = *number;
+}
+
 void Setting::ReadSeconds(double& target) const {
   if (!present()) return;
   std::string text;

@@ -73,6 +73,18 @@ const Table<Queue> kSettings({kQueue},
                                  {.name = "hpc_queue_max_memory_per_cpu_bytes",
                                   .help = "The most memory that a job may have for each CPU.",
                                   .value = Field<&Queue::max_memory_per_cpu_bytes>},
+                                 {.name = "hpc_queue_max_slots",
+                                  .help = "The most job slots that the queue may use.",
+                                  .value = Field<&Queue::max_slots>},
+                                 {.name = "hpc_queue_slots_running",
+                                  .help = "Slots of running jobs, by the scheduler's own count.",
+                                  .value = Field<&Queue::slots_running>},
+                                 {.name = "hpc_queue_slots_pending",
+                                  .help = "Slots of pending jobs, by the scheduler's own count.",
+                                  .value = Field<&Queue::slots_pending>},
+                                 {.name = "hpc_queue_slots_suspended",
+                                  .help = "Slots of suspended jobs, by the scheduler's own count.",
+                                  .value = Field<&Queue::slots_suspended>},
                              });
 
 const Table<Member> kCapacity(

@@ -2,6 +2,7 @@
 #include <cstddef>
 #include <string_view>
 
+#include "scrapers/model/finished_job.h"
 #include "scrapers/model/job.h"
 #include "scrapers/model/node.h"
 
@@ -18,6 +19,12 @@ std::string_view Name(ReasonClass reason_class) {
                                         "dependency",  "held",     "begin_time", "reservation",
                                         "unavailable", "other"};
   return kNames.at(static_cast<size_t>(reason_class));
+}
+
+std::string_view Name(Outcome outcome) {
+  static constexpr std::array kNames = {"completed",     "failed",       "cancelled", "timeout",
+                                        "out_of_memory", "node_failure", "preempted", "requeued"};
+  return kNames.at(static_cast<size_t>(outcome));
 }
 
 std::string_view Name(NodeState state) {

@@ -29,6 +29,7 @@ struct GpuPool {
 // One host, however many queues hold it. A host that does not report has no load or free memory.
 struct Node {
   std::string name;
+  std::string address;  // A host name or IP address, where `name` is not how to reach it.
   NodeState state = NodeState::kUnknown;
   Power power = Power::kOn;
   std::string native_state;
@@ -54,6 +55,15 @@ struct Node {
   Amount swap_bytes;
   Amount swap_free_bytes;
   Amount load1;
+  Amount cpu_utilization_ratio;
+  Amount pages_per_second;
+  Amount cpu_factor;  // Speed against the site's reference host.
+  Amount processors;  // Those of the hardware, where `cpus` counts job slots.
+  // The parts of `cpus_allocated`, where the scheduler tells them apart.
+  Amount slots_running;
+  Amount slots_system_suspended;
+  Amount slots_user_suspended;
+  Amount slots_reserved;
   std::vector<GpuPool> gpus;
 };
 

@@ -23,6 +23,12 @@ struct Queue {
   Amount max_cpus_per_node;
   Amount max_memory_per_node_bytes;
   Amount max_memory_per_cpu_bytes;
+
+  // The scheduler's own count of the queue's job slots.
+  Amount max_slots;
+  Amount slots_running;
+  Amount slots_pending;
+  Amount slots_suspended;
 };
 
 }  // namespace batchsight

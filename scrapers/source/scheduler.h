@@ -9,6 +9,8 @@
 #include "scrapers/io/clock.h"
 #include "scrapers/io/command.h"
 #include "scrapers/io/site.h"
+#include "scrapers/source/accounting.h"
+#include "scrapers/source/settings.h"
 #include "scrapers/source/source.h"
 #include "scrapers/text/parse_context.h"
 
@@ -19,6 +21,7 @@ struct SchedulerIo {
   CommandRunner& commands;
   Site& site;
   const Clock& clock;
+  SchedulerSettings settings;
 
   ParseContext Context() const { return {clock.Now(), clock.Zone()}; }
 };
@@ -40,6 +43,9 @@ class Scheduler {
 
   // The scheduler's own name for the cluster. Prefers local settings to asking the server.
   virtual absl::StatusOr<std::string> ClusterName() = 0;
+
+  // Runs nothing itself. The result may refer to this object.
+  virtual Accounting FindAccounting() { return {}; }
 
   // What polling cannot show: the version, and settings that hide jobs from this user.
   virtual std::vector<Finding> Check() = 0;

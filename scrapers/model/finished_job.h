@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scrapers/model/job.h"
+
+namespace batchsight {
+
+enum class Outcome : uint8_t {
+  kCompleted,
+  kFailed,
+  kCancelled,
+  kTimeout,
+  kOutOfMemory,
+  kNodeFailure,
+  kPreempted,
+  kRequeued
+};
+
+inline constexpr std::array kOutcomes = {
+    Outcome::kCompleted,   Outcome::kFailed,      Outcome::kCancelled, Outcome::kTimeout,
+    Outcome::kOutOfMemory, Outcome::kNodeFailure, Outcome::kPreempted, Outcome::kRequeued};
+
+// The label value.
+std::string_view Name(Outcome outcome);
+
+// One attempt at a job or array task, from accounting. Ids wrap and jobs are rerun, so `id`,
+// `submit_time`, `start_time` and `part` together identify it. Ids and owners are spelt as in Job.
+struct FinishedJob {
+  std::string id;
+  std::string raw_id;
+  std::string array_id;
+  // Set on a record that only adds CPU time and energy to an attempt that has a record of its own,
+  // as a task of a parallel job does in Grid Engine. It may come first, and is never a job.
+  std::string part;
+
+  std::string name;
+  Owner owner;
+  Outcome outcome = Outcome::kFailed;
+  std::string native_outcome;  // The scheduler's own word, free of ids.
+  std::optional<int> exit_code;
+  std::optional<int> signal;
+
+  Resources resources;
+  Amount cpu_seconds;
+  Amount peak_memory_bytes;
+  Amount energy_joules;
+  Amount billing_rate;  // Service units an hour, where the scheduler weighs jobs itself.
+  std::vector<std::string> nodes;
+
+  Instant submit_time;
+  Instant eligible_time;
+  Instant start_time;  // Unknown if it never ran.
+  double end_time = 0;
+  Amount run_seconds;
+  Amount time_limit_seconds;
+};
+
+}  // namespace batchsight
