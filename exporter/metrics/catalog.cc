@@ -8,7 +8,7 @@ std::vector<Section> ClusterSections() {
   return {
       WorkloadSection(),  JobSection(),         NodeSection(),    CapacitySection(),
       QueueSection(),     ReservationSection(), LicenseSection(), FairShareSection(),
-      SchedulerSection(), HealthSection(),
+      SchedulerSection(), HostSection(),        HealthSection(),
   };
 }
 
@@ -20,6 +20,20 @@ void WriteClusterPage(const Snapshot& snapshot, const Health& health, const Metr
   }
   const View view{snapshot, workload ? &*workload : nullptr, health, options};
   for (const Section& section : ClusterSections()) section.write(view, page);
+}
+
+std::vector<Section> NodeRoleSections() {
+  return {
+      HostSection(),
+      JobOnNodeSection(),
+      HealthSection(),
+  };
+}
+
+void WriteNodeRolePage(const Snapshot& snapshot, const Health& health,
+                       const MetricsOptions& options, Page& page) {
+  const View view{snapshot, nullptr, health, options};
+  for (const Section& section : NodeRoleSections()) section.write(view, page);
 }
 
 }  // namespace batchsight

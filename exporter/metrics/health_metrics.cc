@@ -20,7 +20,9 @@ const Table<Health> kCluster(
     {{"cluster", Text(&Health::cluster)}, {"scheduler", Text(&Health::scheduler)}},
     {{.name = "batchsight_cluster_info",
       .help = "1, with the cluster that this exporter watches, once its name is known.",
-      .value = [](const Health& health) { return health.cluster.empty() ? Amount() : 1; }}});
+      .value = [](const Health& health) {
+        return health.cluster.empty() || health.scheduler.empty() ? Amount() : 1;
+      }}});
 
 const Table<SourceHealth> kSources(
     {{"source", Text(&SourceHealth::name)}},

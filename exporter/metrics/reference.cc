@@ -11,7 +11,7 @@ constexpr std::string_view kIntroduction = R"(# Metrics
 
 Generated from the tables in `exporter/metrics/` by `ninja -C build metrics-doc`.
 
-- Every `hpc_` series has a `cluster` label.
+- Every `hpc_` series has a `cluster` label. In the node role it comes from `--cluster` or the scrape target.
 - An unknown value has no series. A healthy, empty cluster reports zeros; a scheduler that does not answer reports none.
 - OWNER stands for the labels `{}`. One that the scheduler lacks, or that
   the [configuration](configuration.md) drops, is left out. Sum over them for any per-user, per-group or per-queue figure.
@@ -35,13 +35,22 @@ std::string_view Name(MetricType type) {
   return type == MetricType::kCounter ? "counter" : "gauge";
 }
 
+std::vector<Section> SectionsOfBothRoles() {
+  std::vector<Section> sections = ClusterSections();
+  for (const Section& section : NodeRoleSections()) {
+    if (std::ranges::count(sections, section.title, &Section::title) == 0)
+      sections.insert(sections.end() - 1, section);
+  }
+  return sections;
+}
+
 }  // namespace
 
 std::string MetricsReference() {
   std::vector<std::string_view> owner_labels;
   for (const OwnerField& field : kOwnerFields) owner_labels.push_back(field.label);
   std::string text = fmt::format(kIntroduction, fmt::join(owner_labels, " "), kMaxLabelBytes);
-  for (const Section& section : ClusterSections()) {
+  for (const Section& section : SectionsOfBothRoles()) {
     text += fmt::format("\n## {}\n\n", section.title);
     if (!section.notes.empty()) text += fmt::format("{}\n\n", section.notes);
     text += "| Metric | Type | Labels | Meaning |\n|---|---|---|---|\n";

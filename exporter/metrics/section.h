@@ -36,6 +36,8 @@ Section ReservationSection();
 Section LicenseSection();
 Section FairShareSection();
 Section SchedulerSection();
+Section HostSection();
+Section JobOnNodeSection();
 Section HealthSection();
 
 }  // namespace batchsight
