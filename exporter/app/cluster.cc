@@ -6,6 +6,7 @@
 #include "exporter/exposition/text_page.h"
 #include "exporter/metrics/catalog.h"
 #include "fmt/core.h"
+#include "scrapers/quota/disk_source.h"
 #include "scrapers/source/detection.h"
 #include "scrapers/text/status_macros.h"
 
@@ -61,7 +62,11 @@ absl::Status Cluster::Connect() {
   io_->settings = config_.schedulers;
   scheduler_ = kind_->create(*io_);
   name_.emplace(*scheduler_, chosen.cluster, chosen.scheduler);
-  board_.emplace(name_->SettledBy(scheduler_->Sources()), config_.poll, io_->clock);
+  std::vector<Source> sources = name_->SettledBy(scheduler_->Sources());
+  for (const quota::FilesystemSettings& filesystem : config_.filesystems) {
+    sources.push_back(quota::DiskSource(filesystem, io_->commands, io_->site));
+  }
+  board_.emplace(std::move(sources), config_.poll, io_->clock);
   return absl::OkStatus();
 }
 
@@ -72,7 +77,9 @@ Health Cluster::HealthOf(const SourceBoard::State& state) const {
 std::string Cluster::Render(const SourceBoard::State& state) const {
   const Health health = HealthOf(state);
   TextPage page(config_.metrics.labels, {{"cluster", health.cluster}});
-  WriteClusterPage(state.snapshot, health, config_.metrics, page);
+  // A disk can answer while the scheduler has yet to tell its name.
+  WriteClusterPage(health.cluster.empty() ? Snapshot() : state.snapshot, health, config_.metrics,
+                   page);
   return std::move(page).Text();
 }
 

@@ -21,7 +21,7 @@ class LatestPage {
   void Publish(const Cluster& cluster, const SourceBoard::State& state) {
     SharedDocument page = Compressed(TextPage::kContentType, cluster.Render(state));
     const bool all_polled = std::ranges::none_of(
-        state.health, [](const SourceHealth& source) { return source.polls == 0; });
+        state.health, [](const SourceHealth& source) { return source.polls == 0 && !source.slow; });
     const std::lock_guard lock(mutex_);
     page_.swap(page);
     ready_ = all_polled;

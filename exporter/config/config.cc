@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "exporter/config/disk_config.h"
 #include "exporter/config/setting.h"
 #include "fmt/format.h"
 #include "re2/re2.h"
@@ -96,6 +97,7 @@ void ReadSources(const Setting& setting, PollOptions& poll) {
   setting.AllowKeys({kSourceNames.begin(), kSourceNames.end()});
   for (const auto& [name, source] : setting.Entries()) {
     source.AllowKeys({"interval"});
+    if (name == "disk") source.Fail("each entry under disk has an interval of its own");
     const Setting interval = source["interval"];
     if (!interval.present()) continue;
     interval.ReadSeconds(poll.source_intervals[name]);
@@ -109,6 +111,7 @@ absl::Status ReadConfigFile(Config& config) {
   if (config.config_file.empty()) return absl::OkStatus();
   return ReadYamlFile(config.config_file, [&](const Setting& top) {
     top.AllowKeys({
+        "disk",
         "exceptions",
         "gridengine",
         "host_groups",
@@ -119,6 +122,7 @@ absl::Status ReadConfigFile(Config& config) {
     ReadSchedulers(top, config.schedulers);
     ReadExceptions(top["exceptions"], config.metrics.exceptions);
     ReadHostGroups(top["host_groups"], config.metrics.host_groups);
+    config.filesystems = ReadFilesystems(top["disk"]);
     ReadLabels(top["labels"], config.metrics.labels);
     ReadSources(top["sources"], config.poll);
   });

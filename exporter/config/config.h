@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "exporter/metrics/options.h"
+#include "scrapers/quota/settings.h"
 #include "scrapers/source/settings.h"
 
 namespace batchsight {
@@ -21,6 +22,7 @@ inline constexpr auto kSourceNames = std::to_array<std::string_view>({
     "reservations",
     "licenses",
     "fairshare",
+    "disk",
     "scheduler",
 });
 
@@ -45,6 +47,7 @@ struct Config {
   std::string record_directory;
   std::string replay_directory;
   SchedulerSettings schedulers;
+  std::vector<quota::FilesystemSettings> filesystems;
   PollOptions poll;
   MetricsOptions metrics;
 };

@@ -101,6 +101,10 @@ void Setting::ReadNumber(double& target) const {
   target = *number;
 }
 
+void Setting::ReadSwitch(bool& target) const {
+  if (present() && !YAML::convert<bool>::decode(*node_, target)) Fail("expected true or false");
+}
+
 void Setting::ReadSeconds(double& target) const {
   if (!present()) return;
   std::string text;

@@ -33,6 +33,7 @@ class Setting {
   // Each leaves `target` alone if the setting is absent or wrong.
   void ReadText(std::string& target) const;
   void ReadNumber(double& target) const;  // Not negative.
+  void ReadSwitch(bool& target) const;
   void ReadSeconds(double& target) const;
   void ReadRatio(double& target) const;  // 0 to 1, or a percentage.
 

@@ -6,9 +6,9 @@ namespace batchsight {
 
 std::vector<Section> ClusterSections() {
   return {
-      WorkloadSection(),  JobSection(),         NodeSection(),    CapacitySection(),
-      QueueSection(),     ReservationSection(), LicenseSection(), FairShareSection(),
-      SchedulerSection(), HostSection(),        HealthSection(),
+      WorkloadSection(), JobSection(),         NodeSection(),    CapacitySection(),
+      QueueSection(),    ReservationSection(), LicenseSection(), FairShareSection(),
+      DiskSection(),     SchedulerSection(),   HostSection(),    HealthSection(),
   };
 }
 

@@ -13,6 +13,7 @@ struct SourceHealth {
   bool up = false;        // The latest poll succeeded, and its data is being served.
   bool absent = false;    // The site has not set it up; it has no series.
   bool has_data = false;  // Perhaps from before the latest poll.
+  bool slow = false;      // Its first poll may take hours, and is not waited for.
   double interval_seconds = 0;
   Instant last_success;
   Amount duration_seconds;

@@ -68,7 +68,7 @@ void Write(const View& view, Page& page) {
   page.WriteEach(kCluster, [&](auto add) { add(view.health); });
   page.WriteEach(kSources, [&](auto add) {
     for (const SourceHealth& source : view.health.sources) {
-      if (!source.absent) add(source);
+      if (!source.absent && !(source.slow && source.polls == 0)) add(source);
     }
   });
   if (view.workload == nullptr) return;

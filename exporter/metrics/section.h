@@ -35,6 +35,7 @@ Section QueueSection();
 Section ReservationSection();
 Section LicenseSection();
 Section FairShareSection();
+Section DiskSection();
 Section SchedulerSection();
 Section HostSection();
 Section JobOnNodeSection();

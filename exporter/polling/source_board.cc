@@ -27,12 +27,14 @@ SourceBoard::SourceBoard(std::vector<Source> sources, const PollOptions& options
                          const Clock& clock, std::function<double()> steady_seconds)
     : options_(options), clock_(clock), steady_seconds_(std::move(steady_seconds)) {
   for (Source& source : sources) {
-    if (options.disabled.contains(source.name)) continue;
+    if (options.disabled.contains(source.name.substr(0, source.name.find(':')))) continue;
     const auto chosen = options.source_intervals.find(source.name);
     SourceHealth health{.name = source.name,
                         .interval_seconds = chosen != options.source_intervals.end()
                                                 ? chosen->second
                                                 : options.interval * source.interval_factor};
+    health.slow = source.slow_interval_seconds > 0;
+    if (health.slow) health.interval_seconds = source.slow_interval_seconds;
     slots_.push_back({std::move(source), std::move(health)});
   }
 }

@@ -14,6 +14,7 @@ struct Command {
   std::vector<std::string> argv;            // Run without a shell; argv[0] is found on PATH.
   std::vector<std::string> set_variables;   // "NAME=value".
   std::vector<std::string> clear_prefixes;  // Inherited variables that start so are left out.
+  double timeout_seconds = 0;               // In place of the runner's own, if not 0.
 };
 
 struct CommandResult {

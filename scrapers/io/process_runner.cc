@@ -164,8 +164,8 @@ absl::Status ProcessRunner::RefuseIfStuck(const Command& command) {
   std::erase_if(stuck_,
                 [](const auto& entry) { return waitpid(entry.second, nullptr, WNOHANG) != 0; });
   if (!stuck_.contains(command.name)) return absl::OkStatus();
-  return absl::DeadlineExceededError(fmt::format(
-      "an earlier {} is stuck in the kernel and cannot be ended", command.argv.front()));
+  return absl::DeadlineExceededError(
+      fmt::format("an earlier {} is still running, and cannot be ended", command.argv.front()));
 }
 
 absl::StatusOr<CommandResult> ProcessRunner::Run(const Command& command) {
@@ -175,7 +175,10 @@ absl::StatusOr<CommandResult> ProcessRunner::Run(const Command& command) {
   const std::string& program = command.argv.front();
 
   CommandResult result;
-  const absl::Status collected = Collect(child, program, limits_, cancelled_, result);
+  Limits limits = limits_;
+  if (command.timeout_seconds > 0)
+    limits.timeout = std::chrono::duration<double>(command.timeout_seconds);
+  const absl::Status collected = Collect(child, program, limits, cancelled_, result);
   const std::optional<int> status = KillAndReap(child.pid);
   if (!status) {
     const std::lock_guard lock(mutex_);

@@ -21,6 +21,17 @@ class Snapshot {
     return reading ? std::any_cast<std::vector<Record>>(&reading->records) : nullptr;
   }
 
+  // For records that several sources give.
+  template <typename Record>
+  std::vector<const std::vector<Record>*> FindAll() const {
+    std::vector<const std::vector<Record>*> lists;
+    for (const auto& reading : readings_) {
+      if (const auto* list = std::any_cast<std::vector<Record>>(&reading->records))
+        lists.push_back(list);
+    }
+    return lists;
+  }
+
   template <typename Record>
   const Reading* ReadingOf() const {
     for (const auto& reading : readings_) {

@@ -27,6 +27,9 @@ struct Source {
   int interval_factor = 1;  // It is polled once in this many --poll.interval.
   // Never called concurrently with itself, but concurrently with other sources.
   std::function<absl::StatusOr<Reading>()> poll;
+  // Set for a source whose poll may take hours. It keeps this interval, and nothing waits for it.
+  // Several may share one switch, by names such as "disk:home".
+  double slow_interval_seconds = 0;
 };
 
 // A source from a function that returns absl::StatusOr<Parsed<Record>>. A reply in which every

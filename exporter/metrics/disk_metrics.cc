@@ -1,0 +1,106 @@
+#include <algorithm>
+
+#include "exporter/metrics/section.h"
+#include "scrapers/model/disk_usage.h"
+
+namespace batchsight {
+namespace {
+
+using enum Combine;
+
+constexpr double kNearLimit = 0.8;
+
+struct Row {
+  const DiskUsage* usage;
+  std::string_view owner;
+  bool has_own_series;  // Limits mean nothing once owners are added up.
+};
+
+Label<Row> Plain(std::string_view name, std::string DiskUsage::*member) {
+  return {name, [member](const Row& row) -> std::string_view { return row.usage->*member; }};
+}
+
+Label<Row> OwnerLabel(std::string_view kind) {
+  return {kind, [kind](const Row& row) { return row.usage->kind == kind ? row.owner : ""; }, kind};
+}
+
+template <Quota DiskUsage::*kQuota>
+Amount Used(const Row& row) {
+  return (row.usage->*kQuota).used;
+}
+
+template <Quota DiskUsage::*kQuota, Amount Quota::*kLimit>
+Amount Limit(const Row& row) {
+  return row.has_own_series ? row.usage->*kQuota.*kLimit : std::nullopt;
+}
+
+const Table<Row> kDisk({Plain("filesystem", &DiskUsage::filesystem),
+                        Plain("scope", &DiskUsage::scope), Plain("kind", &DiskUsage::kind),
+                        OwnerLabel("user"), OwnerLabel("group"), OwnerLabel("project")},
+                       {
+                           {.name = "hpc_disk_used_bytes",
+                            .help = "Disk space in use.",
+                            .combine = kSum,
+                            .value = Used<&DiskUsage::bytes>},
+                           {.name = "hpc_disk_soft_limit_bytes",
+                            .help = "Space that may be exceeded only for a grace period.",
+                            .value = Limit<&DiskUsage::bytes, &Quota::soft_limit>},
+                           {.name = "hpc_disk_hard_limit_bytes",
+                            .help = "Space that cannot be exceeded.",
+                            .value = Limit<&DiskUsage::bytes, &Quota::hard_limit>},
+                           {.name = "hpc_disk_used_inodes",
+                            .help = "Files and directories.",
+                            .combine = kSum,
+                            .value = Used<&DiskUsage::inodes>},
+                           {.name = "hpc_disk_soft_limit_inodes",
+                            .help = "Inodes that may be exceeded only for a grace period.",
+                            .value = Limit<&DiskUsage::inodes, &Quota::soft_limit>},
+                           {.name = "hpc_disk_hard_limit_inodes",
+                            .help = "Inodes that cannot be exceeded.",
+                            .value = Limit<&DiskUsage::inodes, &Quota::hard_limit>},
+                       });
+
+bool IsNearLimit(const Quota& quota) {
+  const Amount limit = quota.soft_limit ? quota.soft_limit : quota.hard_limit;
+  return limit && quota.used >= kNearLimit * *limit;
+}
+
+std::vector<Row> RowsWithinBudget(const std::vector<DiskUsage>& report,
+                                  const MetricsOptions& options) {
+  std::vector<Row> rows;
+  rows.reserve(report.size());
+  for (const DiskUsage& usage : report)
+    rows.push_back({&usage, usage.owner, !options.labels.dropped.contains(usage.kind)});
+  if (rows.size() <= options.max_owners) return rows;
+  std::ranges::stable_sort(rows, std::greater(), [](const Row& row) {
+    return std::pair(IsNearLimit(row.usage->bytes) || IsNearLimit(row.usage->inodes),
+                     row.usage->bytes.used);
+  });
+  for (size_t i = options.max_owners; i < rows.size(); ++i)
+    rows[i] = {rows[i].usage, kOtherOwner, false};
+  return rows;
+}
+
+void Write(const View& view, Page& page) {
+  page.WriteEach(kDisk, [&](auto add) {
+    for (const std::vector<DiskUsage>* report : view.snapshot.FindAll<DiskUsage>()) {
+      for (const Row& row : RowsWithinBudget(*report, view.options)) add(row);
+    }
+  });
+}
+
+}  // namespace
+
+Section DiskSection() {
+  return {"Disk",
+          "From the [configured file systems](disk.md). `kind` is `user`, `group` or `project`, "
+          "and names the one owner label that\n"
+          "is set; the same bytes appear under each kind, so select one. `scope` is a GPFS fileset "
+          "or a BeeGFS pool. A limit that is\n"
+          "not set has no series. Past `--metrics.max-owners` on a file system, the smallest that "
+          "are not near a limit fold into `(other)`.",
+          {&kDisk},
+          Write};
+}
+
+}  // namespace batchsight

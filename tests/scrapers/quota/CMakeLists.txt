@@ -1,0 +1,1 @@
+batchsight_tests(quota_test quota)
