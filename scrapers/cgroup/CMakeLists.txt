@@ -1,0 +1,1 @@
+batchsight_library(cgroup host PkgConfig::re2)

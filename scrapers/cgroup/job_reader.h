@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "scrapers/host/kernel_files.h"
+#include "scrapers/model/job_on_node.h"
+#include "scrapers/model/parsed.h"
+
+namespace batchsight::cgroup {
+
+struct Sample;
+
+// Reads every job on this machine from its cgroups. A cgroup that vanishes meanwhile is no error.
+class JobReader {
+ public:
+  explicit JobReader(HostPaths paths) : paths_(std::move(paths)) {}
+
+  absl::StatusOr<Parsed<JobOnNode>> operator()();
+
+ private:
+  // The last value from each cgroup that a job has had, so that the sum holds when one ends.
+  using Counter = std::map<std::string, double>;
+
+  // Kept for as long as the job has a cgroup.
+  struct History {
+    Counter cpu_used_seconds;
+    Counter oom_kills;
+    Counter read_bytes;
+    Counter written_bytes;
+    std::vector<int> pids;
+    std::vector<std::string> gpu_names;
+  };
+
+  void ResolveSluids(std::map<std::string, Sample>& samples, Parsed<JobOnNode>& parsed);
+  static void Merge(const std::string& path, const Sample& sample, History& history,
+                    JobOnNode& job);
+
+  HostPaths paths_;
+  Amount machine_oom_kills_ = 0;
+  std::map<std::string, std::string> ids_by_sluid_;
+  std::map<std::string, History> histories_;
+};
+
+}  // namespace batchsight::cgroup

@@ -1,0 +1,1 @@
+batchsight_library(host io source text)
