@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/numbers.h"
 #include "exporter/app/logging.h"
 #include "exporter/app/schedulers.h"
 #include "exporter/app/subcommands.h"
@@ -40,6 +41,14 @@ void AddClusterFlags(Flags flags, Config& config) {
   flags.Seconds("--poll.max-age", config.poll.max_age,
                 "How long data outlives failed polls (default: 10 intervals)");
   flags.Text("--web.listen-address", "HOST:PORT", config.listen_address, "Where `serve` listens");
+  flags.Custom("--sd.node-port", "PORT", std::to_string(config.node_port),
+               "The port of the node targets in /sd", [&config](const std::string& text) {
+                 if (absl::SimpleAtoi(text, &config.node_port) && config.node_port > 0 &&
+                     config.node_port <= 65535) {
+                   return absl::OkStatus();
+                 }
+                 return absl::InvalidArgumentError("must be from 1 to 65535");
+               });
   flags.Count("--metrics.max-jobs", config.metrics.max_jobs,
               "The most jobs with series of their own");
   flags.Count("--metrics.max-owners", config.metrics.max_owners,

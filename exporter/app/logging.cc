@@ -3,7 +3,6 @@
 #include <memory>
 #include <string>
 
-#include "absl/strings/str_replace.h"
 #include "absl/time/time.h"
 #include "scrapers/text/repair.h"
 #include "spdlog/sinks/stdout_sinks.h"
@@ -24,12 +23,11 @@ class LineFormatter final : public spdlog::formatter {
         absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::FromChrono(event.time), absl::UTCTimeZone());
     const auto level =
         event.level == spdlog::level::warn ? "warn" : spdlog::level::to_string_view(event.level);
-    const std::string message = absl::StrReplaceAll(
-        RepairText({event.payload.data(), event.payload.size()}, kMaxMessageBytes),
-        {{"\\", "\\\\"}, {"\"", "\\\""}, {"\n", "\\n"}});
+    const std::string message =
+        QuoteText({event.payload.data(), event.payload.size()}, kMaxMessageBytes);
     fmt::format_to(std::back_inserter(line),
-                   fmt::runtime(json_ ? "{{\"time\":\"{}\",\"level\":\"{}\",\"msg\":\"{}\"}}\n"
-                                      : "time={} level={} msg=\"{}\"\n"),
+                   fmt::runtime(json_ ? "{{\"time\":\"{}\",\"level\":\"{}\",\"msg\":{}}}\n"
+                                      : "time={} level={} msg={}\n"),
                    time, level, message);
   }
 

@@ -1,4 +1,5 @@
 #include "exporter/app/flags.h"
+#include "exporter/app/node.h"
 #include "exporter/app/subcommands.h"
 
 namespace batchsight {
@@ -13,6 +14,7 @@ void AddSubcommands(Flags top, Config& config) {
   AddClusterFlags(
       AddSubcommand(top, "check", "Check configuration, commands and visibility", config, Check),
       config);
+  AddNodeSubcommand(top);
 }
 
 }  // namespace

@@ -42,6 +42,7 @@ struct Config {
   std::string cluster;
   std::string config_file;
   std::string listen_address = "127.0.0.1:10341";
+  int node_port = 10342;  // In the targets of /sd.
   std::string log_level = "info";
   std::string log_format = "logfmt";
   std::string record_directory;

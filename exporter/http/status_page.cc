@@ -59,9 +59,9 @@ std::string Messages(const SourceHealth& source, double now) {
   return cell;
 }
 
-}  // namespace
-
-SharedDocument StatusPage(const Health& health, double now) {
+// `title`, `subject` and `footer` are HTML.
+SharedDocument Page(const Health& health, double now, std::string_view title,
+                    std::string_view subject, std::string_view footer) {
   std::string rows;
   for (const SourceHealth& source : health.sources) {
     rows += fmt::format(
@@ -71,25 +71,41 @@ SharedDocument StatusPage(const Health& health, double now) {
         source.duration_seconds ? fmt::format("{:.2f} s", *source.duration_seconds) : "",
         source.records_skipped, Messages(source, now));
   }
-  const std::string cluster =
-      health.cluster.empty() ? "name not yet known" : Escape(health.cluster);
-  std::string body =
-      fmt::format(R"(<!DOCTYPE html>
+  std::string body = fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
 <title>batchsight: {0}</title>
 <style>{1}</style>
 <h1>batchsight</h1>
-<p>Cluster <b>{0}</b> · scheduler {2} · version {3} · <a href="metrics">metrics</a></p>
+<p>{2} · version {3} · <a href="metrics">metrics</a></p>
 <table>
 <tr><th>Source</th><th>Health</th><th>Last success</th><th>Interval</th><th>Took</th><th>Records skipped</th><th>Last error</th></tr>
 {4}</table>
-<p class="quiet">For a failing source, run <code>batchsight check</code> as the same user.</p>
+{5}
 </html>
 )",
-                  cluster, kStyle, Escape(health.scheduler), Escape(health.version), rows);
+                                 title, kStyle, subject, Escape(health.version), rows, footer);
   return std::make_shared<Document>(Document{200, "text/html; charset=utf-8", std::move(body)});
+}
+
+}  // namespace
+
+SharedDocument StatusPage(const Health& health, double now) {
+  const std::string cluster =
+      health.cluster.empty() ? "name not yet known" : Escape(health.cluster);
+  return Page(
+      health, now, cluster,
+      fmt::format("Cluster <b>{}</b> · scheduler {}", cluster, Escape(health.scheduler)),
+      R"(<p class="quiet">For a failing source, run <code>batchsight check</code> as the same user.</p>)");
+}
+
+SharedDocument NodeStatusPage(const Health& health, double now, std::string_view node,
+                              std::string_view note) {
+  const std::string subject =
+      node.empty() ? "Node role" : fmt::format("Node role on <b>{}</b>", Escape(node));
+  return Page(health, now, node.empty() ? "node role" : Escape(node), subject,
+              fmt::format("<p>{}</p>", Escape(note)));
 }
 
 }  // namespace batchsight

@@ -47,8 +47,8 @@ void ParseMemoryV1(std::string_view text, JobOnNode& job) {
   job.memory_shared_bytes = ValueOf(text, "total_shmem");
   // Older kernels do not list it, but keep shared memory off the lists of file pages.
   if (!job.memory_shared_bytes) {
-    job.memory_shared_bytes =
-        Minus(cache, Plus(ValueOf(text, "total_active_file"), ValueOf(text, "total_inactive_file")));
+    job.memory_shared_bytes = Minus(
+        cache, Plus(ValueOf(text, "total_active_file"), ValueOf(text, "total_inactive_file")));
   }
   job.memory_used_bytes = Plus(ValueOf(text, "total_rss"), job.memory_shared_bytes);
   job.memory_cache_bytes = Minus(cache, job.memory_shared_bytes);

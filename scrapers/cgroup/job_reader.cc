@@ -58,7 +58,8 @@ void JobReader::ResolveSluids(std::map<std::string, Sample>& samples, Parsed<Job
     if (!IsSluid(id)) continue;
     std::string number = ids_by_sluid_[id];
     for (const int pid : sample.stepd_pids) {
-      if (number.empty()) number = ParseStepdTitle(ReadOfProcess(proc, pid, "cmdline").value_or(""));
+      if (number.empty())
+        number = ParseStepdTitle(ReadOfProcess(proc, pid, "cmdline").value_or(""));
     }
     if (!number.empty()) {
       resolved[id] = number;

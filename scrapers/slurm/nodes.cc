@@ -52,6 +52,7 @@ void ReadReason(std::string_view text, const ParseContext& context, Node& node) 
 Node ReadNode(const Record& record, const ParseContext& context) {
   Node node{
       .name = std::string(record["NodeName"]),
+      .address = std::string(TextOrEmpty(record["NodeAddr"])),
       .boot_time = ParseInstant(record["BootTime"], context),
       .queues = ParseList(record["Partitions"]),
       .features = ParseList(record["AvailableFeatures"]),

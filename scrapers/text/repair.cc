@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_replace.h"
+
 namespace batchsight {
 
 std::string RepairText(std::string_view text, size_t max_bytes) {
@@ -27,6 +29,13 @@ std::string RepairText(std::string_view text, size_t max_bytes) {
 bool IsShortPlainText(std::string_view text, size_t max_bytes) {
   return text.size() <= max_bytes &&
          std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
+std::string QuoteText(std::string_view text, size_t max_bytes) {
+  return '"' +
+         absl::StrReplaceAll(RepairText(text, max_bytes),
+                             {{"\\", "\\\\"}, {"\"", "\\\""}, {"\n", "\\n"}}) +
+         '"';
 }
 
 }  // namespace batchsight

@@ -13,4 +13,7 @@ std::string RepairText(std::string_view text, size_t max_bytes);
 // True only if RepairText would change nothing; a quick test for the common case.
 bool IsShortPlainText(std::string_view text, size_t max_bytes);
 
+// RepairText, escaped and in double quotes: a string for JSON or logfmt.
+std::string QuoteText(std::string_view text, size_t max_bytes);
+
 }  // namespace batchsight

@@ -1,0 +1,111 @@
+#include "exporter/app/node.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <chrono>
+#include <memory>
+
+#include "exporter/app/flags.h"
+#include "exporter/app/role.h"
+#include "exporter/app/subcommands.h"
+#include "exporter/exposition/text_page.h"
+#include "exporter/http/status_page.h"
+#include "exporter/metrics/catalog.h"
+#include "scrapers/cgroup/job_reader.h"
+#include "scrapers/host/filesystem_reader.h"
+#include "scrapers/host/host_reader.h"
+#include "scrapers/io/process_runner.h"
+#include "spdlog/spdlog.h"
+
+namespace batchsight {
+namespace {
+
+constexpr auto kNodeSourceNames = std::to_array<std::string_view>({"cgroup", "host", "filesystem"});
+
+constexpr std::string_view kWithoutRoot =
+    "Without root, other users' environments cannot be read. Unless the scheduler lists a job's "
+    "devices in its cgroup, a GPU is then tied to the job only while the job uses it. Where /proc "
+    "is mounted with hidepid, a Slurm 26.05 job is shown under its SLUID and not its id.";
+
+struct NodeOptions {
+  Config config{.listen_address = "127.0.0.1:10342",
+                // A counter that stands still passes for idleness, so old data goes early.
+                .poll = {.interval = 15, .timeout = 10, .max_age = 0}};
+  std::string node;
+  HostPaths paths;
+  bool once = false;
+};
+
+// The table of the node role's sources.
+std::vector<Source> NodeSources(const NodeOptions& options,
+                                [[maybe_unused]] CommandRunner& commands) {
+  const std::chrono::duration<double> timeout(options.config.poll.timeout);
+  return {
+      MakeSource("cgroup", 1, cgroup::JobReader(options.paths)),
+      MakeSource("host", 1, host::HostReader(options.paths)),
+      MakeSource("filesystem", 4, host::FilesystemReader(options.paths, timeout)),
+  };
+}
+
+int RunNode(const NodeOptions& options) {
+  const Config& config = options.config;
+  ProcessRunner runner(
+      {std::chrono::duration<double>(config.poll.timeout), config.poll.max_reply_bytes});
+  const SystemClock clock;
+  SourceBoard board(NodeSources(options, runner), config.poll, clock);
+
+  const auto health = [&](const SourceBoard::State& state) {
+    return Health{
+        .version = BATCHSIGHT_VERSION, .cluster = config.cluster, .sources = state.health};
+  };
+  const auto render = [&](const SourceBoard::State& state) {
+    TextPage page(config.metrics.labels, {{"cluster", config.cluster}, {"node", options.node}});
+    WriteNodeRolePage(state.snapshot, health(state), config.metrics, page);
+    return std::move(page).Text();
+  };
+  const Role role{"this node", board, render, [&] { runner.Cancel(); }};
+  if (options.once) return PrintOnce(role);
+
+  const std::string_view note = geteuid() == 0 ? "" : kWithoutRoot;
+  if (!note.empty()) spdlog::info("{}", note);
+  const auto status_page = [&](const Request&) {
+    return NodeStatusPage(health(board.Current()),
+                          absl::ToDoubleSeconds(clock.Now() - absl::UnixEpoch()), options.node,
+                          note);
+  };
+  return ServeRole(role, config, {{"/", status_page}});
+}
+
+void AddDirectoryFlag(Flags flags, const std::string& name, std::string& target,
+                      const std::string& help) {
+  flags.Custom(name, "DIR", target, help, [&target](const std::string& path) {
+    target = path;
+    return absl::ErrnoToStatus(Directory(path).error(), path);
+  });
+}
+
+}  // namespace
+
+void AddNodeSubcommand(Flags top) {
+  const auto options = std::make_shared<NodeOptions>();
+  Config& config = options->config;
+  Flags flags = AddSubcommand(top, "node", "Serve /metrics of this node and the jobs on it", config,
+                              [options](const Config&) { return RunNode(*options); });
+  flags.Text("--cluster", "NAME", config.cluster, "The cluster label (default: the target's)");
+  flags.Text("--node", "NAME", options->node, "The node label (default: the target's)");
+  flags.Switch("--once", options->once, "Print the page and exit");
+  flags.Text("--web.listen-address", "HOST:PORT", config.listen_address, "Where to listen");
+  flags.Seconds("--poll.interval", config.poll.interval, "Time between readings");
+  flags.Seconds("--poll.timeout", config.poll.timeout, "Time allowed for a command or a mount");
+  AddDirectoryFlag(flags, "--path.procfs", options->paths.procfs, "Where the node's /proc is");
+  AddDirectoryFlag(flags, "--path.sysfs", options->paths.sysfs, "Where the node's /sys is");
+  AddDirectoryFlag(flags, "--path.rootfs", options->paths.rootfs, "Where the node's / is");
+  for (const std::string_view source : kNodeSourceNames) {
+    flags.Collector(source, [&config, source](bool on) {
+      if (!on) config.poll.disabled.emplace(source);
+    });
+  }
+}
+
+}  // namespace batchsight

@@ -1,0 +1,93 @@
+#include "exporter/app/role.h"
+
+#include <algorithm>
+#include <csignal>
+#include <iostream>
+#include <mutex>
+#include <utility>
+
+#include "exporter/app/stop_signal.h"
+#include "exporter/app/subcommands.h"
+#include "exporter/exposition/text_page.h"
+#include "exporter/polling/poller.h"
+#include "spdlog/spdlog.h"
+
+namespace batchsight {
+namespace {
+
+// The latest rendering. A scrape only copies the pointer.
+class LatestPage {
+ public:
+  void Publish(const Role& role, const SourceBoard::State& state) {
+    SharedDocument page = Compressed(TextPage::kContentType, role.render(state));
+    const bool all_polled = std::ranges::none_of(
+        state.health, [](const SourceHealth& source) { return source.polls == 0 && !source.slow; });
+    const std::lock_guard lock(mutex_);
+    page_.swap(page);
+    ready_ = all_polled;
+  }
+
+  SharedDocument page() const {
+    const std::lock_guard lock(mutex_);
+    return page_;
+  }
+
+  bool ready() const {
+    const std::lock_guard lock(mutex_);
+    return ready_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  SharedDocument page_;
+  bool ready_ = false;
+};
+
+Routes CommonRoutes(const LatestPage& latest) {
+  return {
+      {"/metrics", [&](const Request&) { return latest.page(); }},
+      {"/-/healthy", [](const Request&) { return PlainText(200, "Healthy.\n"); }},
+      // A scheduler outage must not take us out of service: that is when we are needed.
+      {"/-/ready",
+       [&](const Request&) {
+         return latest.ready() ? PlainText(200, "Ready.\n")
+                               : PlainText(503, "The first polls are running.\n");
+       }},
+  };
+}
+
+}  // namespace
+
+int ServeRole(const Role& role, const Config& config, Routes routes) {
+  std::signal(SIGPIPE, SIG_IGN);
+  const StopSignal stop(role.cancel, 0);
+
+  LatestPage latest;
+  latest.Publish(role, role.board.Current());
+  routes.merge(CommonRoutes(latest));
+  const auto server = Server::Start(config.listen_address, std::move(routes));
+  if (!server.ok()) return CannotStart(server.status());
+  spdlog::info("watching {}; listening on {}:{}", role.watching,
+               config.listen_address.substr(0, config.listen_address.rfind(':')),
+               (*server)->port());
+
+  const Poller poller(role.board, config.poll.interval,
+                      [&](const SourceBoard::State& state) { latest.Publish(role, state); });
+  stop.Wait();
+  spdlog::info("stopping");
+  return 0;
+}
+
+int PrintOnce(const Role& role) {
+  const StopSignal stop(role.cancel, kExitFailure);
+  PollOnce(role.board);
+  if (stop.received()) return kExitFailure;
+  const SourceBoard::State state = role.board.Current();
+  if (!(std::cout << role.render(state) << std::flush)) {
+    return CannotStart(absl::UnavailableError("cannot write to standard output"));
+  }
+  const auto is_fine = [](const SourceHealth& source) { return source.up || source.absent; };
+  return std::ranges::all_of(state.health, is_fine) ? 0 : kExitFailure;
+}
+
+}  // namespace batchsight

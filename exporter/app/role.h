@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "exporter/config/config.h"
+#include "exporter/http/server.h"
+#include "exporter/polling/source_board.h"
+
+namespace batchsight {
+
+// What differs between the cluster role and the node role. The functions are thread-safe.
+struct Role {
+  std::string_view watching;  // For the log.
+  SourceBoard& board;
+  std::function<std::string(const SourceBoard::State&)> render;  // The text of /metrics.
+  std::function<void()> cancel;  // Ends the requests in progress, and refuses later ones.
+};
+
+// Both return the exit code, and must be called before any thread is started.
+
+// Polls and serves /metrics, /-/healthy, /-/ready and `routes` until a signal comes.
+int ServeRole(const Role& role, const Config& config, Routes routes);
+
+// Polls each source once and prints the page.
+int PrintOnce(const Role& role);
+
+}  // namespace batchsight
