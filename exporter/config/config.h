@@ -24,6 +24,7 @@ inline constexpr auto kSourceNames = std::to_array<std::string_view>({
     "fairshare",
     "disk",
     "scheduler",
+    "allocations",
 });
 
 // All times are in seconds.

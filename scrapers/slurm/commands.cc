@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "scrapers/slurm/fields.h"
+#include "scrapers/slurm/outcome.h"
+#include "scrapers/slurm/sacct.h"
 #include "scrapers/slurm/squeue.h"
 
 namespace batchsight::slurm {
@@ -15,7 +18,7 @@ Command SlurmCommand(std::string name, std::vector<std::string> argv) {
       // array ranges are cut at 64 characters.
       .set_variables = {"TZ=UTC0", "SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0"},
       // A person's own defaults would filter the reply, reshape it or fetch another cluster's.
-      .clear_prefixes = {"SQUEUE_", "SCONTROL_", "SSHARE_", "SDIAG_", "SLURM_CLUSTERS",
+      .clear_prefixes = {"SQUEUE_", "SCONTROL_", "SSHARE_", "SDIAG_", "SACCT_", "SLURM_CLUSTERS",
                          "SLURM_JSON", "SLURM_YAML"},
   };
 }
@@ -49,6 +52,23 @@ Command LicensesCommand() {
 }
 
 Command SharesCommand() { return SlurmCommand("sshare", {"sshare", "-a", "-l", "-m", "-P"}); }
+
+Command AllocationsCommand() {
+  return SlurmCommand("scontrol-allocations",
+                      {"scontrol", "-o", "show", "assoc_mgr", "flags=assoc,qos"});
+}
+
+Command AccountingCommand(absl::Time from, absl::Time to, std::string_view ids,
+                          std::string_view nonce) {
+  // -D keeps the earlier attempts of a requeued job. With -s, the period is that of the jobs' ends.
+  Command command =
+      SlurmCommand(ids.empty() ? "sacct" : "sacct-steps",
+                   {"sacct", "-a", "-D", "-P", "--noconvert", "--delimiter",
+                    std::string("\x1f").append(nonce), "-S", FormatInstant(from), "-E",
+                    FormatInstant(to), "-s", std::string(kEndStates), "-o", SacctFormat()});
+  if (!ids.empty()) command.argv.insert(command.argv.end(), {"-j", std::string(ids)});
+  return command;
+}
 
 Command DiagnosticsCommand() { return SlurmCommand("sdiag", {"sdiag"}); }
 

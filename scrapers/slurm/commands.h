@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "absl/time/time.h"
 #include "scrapers/io/command.h"
 
 // Every Slurm command that batchsight runs. All of them print times in UTC.
@@ -13,6 +14,11 @@ Command PartitionsCommand();
 Command ReservationsCommand();
 Command LicensesCommand();
 Command SharesCommand();
+Command AllocationsCommand();
+// The attempts that ended in the period, of all jobs or of the listed `ids`. No user can foresee
+// `nonce`, which goes in the delimiter.
+Command AccountingCommand(absl::Time from, absl::Time to, std::string_view ids,
+                          std::string_view nonce);
 Command DiagnosticsCommand();
 Command ConfigCommand();
 Command UserCommand(std::string_view user);

@@ -37,6 +37,11 @@ Instant ParseInstant(std::string_view text, const ParseContext& context) {
   return seconds > 0 ? Instant(*seconds) : std::nullopt;
 }
 
+std::string FormatInstant(absl::Time time) {
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%S", std::max(time, absl::FromUnixSeconds(1)),
+                          absl::UTCTimeZone());
+}
+
 absl::Status CutShort(std::string_view command) {
   return absl::DataLossError(fmt::format("the reply of {} is cut short", command));
 }

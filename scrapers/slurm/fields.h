@@ -45,6 +45,9 @@ std::vector<std::string> ParseList(std::string_view text);
 // Epoch seconds, or "2026-12-25T17:39:21" in `context.zone`. Slurm's 0 means never.
 Instant ParseInstant(std::string_view text, const ParseContext& context);
 
+// "2026-12-25T17:39:21", in UTC, and never the epoch itself, which Slurm takes for no time.
+std::string FormatInstant(absl::Time time);
+
 absl::Status CutShort(std::string_view command);
 absl::Status UnexpectedReply(std::string_view command);
 

@@ -5,6 +5,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "fmt/core.h"
+#include "scrapers/slurm/all_steps.h"
+#include "scrapers/slurm/allocations.h"
 #include "scrapers/slurm/commands.h"
 #include "scrapers/slurm/config.h"
 #include "scrapers/slurm/fields.h"
@@ -12,6 +14,7 @@
 #include "scrapers/slurm/nodes.h"
 #include "scrapers/slurm/partitions.h"
 #include "scrapers/slurm/reservations.h"
+#include "scrapers/slurm/sacct.h"
 #include "scrapers/slurm/sdiag.h"
 #include "scrapers/slurm/squeue.h"
 #include "scrapers/slurm/sshare.h"
@@ -50,7 +53,12 @@ class Slurm final : public Scheduler {
         CommandSource("licenses", 2, LicensesCommand(), ParseLicenses),
         CommandSource("fairshare", 10, SharesCommand(), ParseSshare),
         CommandSource("scheduler", 2, DiagnosticsCommand(), ParseSdiag),
+        MakeSource("allocations", 10, [this] { return PollAllocations(); }),
     };
+  }
+
+  Accounting FindAccounting() override {
+    return QueryWithAllSteps(std::bind_front(&Slurm::RunSacct, this));
   }
 
   absl::StatusOr<std::string> ClusterName() override {
@@ -119,6 +127,25 @@ class Slurm final : public Scheduler {
     ASSIGN_OR_RETURN(const std::string reply, RunForOutput(io_.commands, ReservationsCommand()));
     RETURN_IF_ERROR(policy_.Get().RequireVisible("reservations"));
     return ParseReservations(reply, Context());
+  }
+
+  absl::StatusOr<Parsed<Allocation>> PollAllocations() {
+    ASSIGN_OR_RETURN(const std::string reply, RunForOutput(io_.commands, AllocationsCommand()));
+    RETURN_IF_ERROR(policy_.Get().RequireVisible("usage"));
+    return ParseAllocations(reply);
+  }
+
+  absl::StatusOr<Parsed<FinishedJob>> RunSacct(absl::Time from, absl::Time to,
+                                               std::string_view ids) {
+    // Half a nonce, because it is printed after every field.
+    const absl::StatusOr<std::string> reply =
+        RunForOutput(io_.commands, AccountingCommand(from, to, ids, NewNonce().substr(8)));
+    if (Contains(MessageOf(reply.status()), "accounting storage is disabled")) {
+      return absl::UnimplementedError("Slurm has no accounting storage");
+    }
+    RETURN_IF_ERROR(reply.status());
+    RETURN_IF_ERROR(policy_.Get().RequireVisible("jobs"));
+    return ParseSacct(*reply, Context());
   }
 
   SchedulerIo io_;

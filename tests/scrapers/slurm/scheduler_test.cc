@@ -25,7 +25,7 @@ class SlurmScheduler : public ::testing::Test {
   void AnswerAll(const CommandResult& result) {
     for (const char* name :
          {"squeue", "scontrol-nodes", "scontrol-partitions", "scontrol-reservations",
-          "scontrol-licenses", "sshare", "sdiag", "scontrol-config"}) {
+          "scontrol-licenses", "sshare", "sdiag", "scontrol-config", "scontrol-allocations"}) {
       io_.commands.replies[name] = result;
     }
   }
@@ -57,14 +57,16 @@ TEST_F(SlurmScheduler, EachSourceRunsOneCommand) {
     EXPECT_EQ(command.set_variables, variables);
     EXPECT_EQ(std::ranges::count(command.clear_prefixes, "SQUEUE_"), 1);
   }
-  EXPECT_EQ(io_.commands.calls.size(), 7);
-  EXPECT_EQ(sources,
-            (Names{"jobs 1 squeue: squeue -a -h -t all -S i -O",
-                   "nodes 1 scontrol-nodes: scontrol -a -o -d show node",
-                   "queues 2 scontrol-partitions: scontrol -a -o show partition",
-                   "reservations 2 scontrol-reservations: scontrol -o show reservation",
-                   "licenses 2 scontrol-licenses: scontrol -o show licenses",
-                   "fairshare 10 sshare: sshare -a -l -m -P", "scheduler 2 sdiag: sdiag"}));
+  EXPECT_EQ(io_.commands.calls.size(), 8);
+  EXPECT_EQ(
+      sources,
+      (Names{"jobs 1 squeue: squeue -a -h -t all -S i -O",
+             "nodes 1 scontrol-nodes: scontrol -a -o -d show node",
+             "queues 2 scontrol-partitions: scontrol -a -o show partition",
+             "reservations 2 scontrol-reservations: scontrol -o show reservation",
+             "licenses 2 scontrol-licenses: scontrol -o show licenses",
+             "fairshare 10 sshare: sshare -a -l -m -P", "scheduler 2 sdiag: sdiag",
+             "allocations 10 scontrol-allocations: scontrol -o show assoc_mgr flags=assoc,qos"}));
 }
 
 TEST_F(SlurmScheduler, EachPollHasANewNonce) {

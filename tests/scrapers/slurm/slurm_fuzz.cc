@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "scrapers/slurm/allocations.h"
 #include "scrapers/slurm/array_range.h"
 #include "scrapers/slurm/config.h"
 #include "scrapers/slurm/gpu_pools.h"
@@ -13,6 +14,7 @@
 #include "scrapers/slurm/nodes.h"
 #include "scrapers/slurm/partitions.h"
 #include "scrapers/slurm/reservations.h"
+#include "scrapers/slurm/sacct.h"
 #include "scrapers/slurm/sdiag.h"
 #include "scrapers/slurm/squeue.h"
 #include "scrapers/slurm/sshare.h"
@@ -29,7 +31,9 @@ void ParseEveryWay(std::string_view text) {
   ParseLicenses(text).IgnoreError();
   ParseSshare(text).IgnoreError();
   ParseSdiag(text, context).IgnoreError();
-  CheckConfig(text);
+  ParseSacct(text, context).IgnoreError();
+  ParseAllocations(text).IgnoreError();
+  CheckConfig(text, {});
 
   ExpandHostList(text).IgnoreError();
   CountArrayTasks(text);

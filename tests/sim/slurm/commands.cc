@@ -13,6 +13,7 @@ bool Run(const Cluster& cluster, std::span<const std::string> command) {
     const auto flag = std::find(command.begin(), command.end() - 1, "-O");
     return flag != command.end() - 1 && PrintJobs(cluster, flag[1]);
   }
+  if (command.front() == "sacct") return PrintAccounting(cluster, command);
   using Printer = void (*)(const Cluster&);
   constexpr std::pair<std::string_view, Printer> kPrinters[] = {
       {"scontrol show node", PrintNodes},
@@ -20,6 +21,7 @@ bool Run(const Cluster& cluster, std::span<const std::string> command) {
       {"scontrol show reservation", PrintReservations},
       {"scontrol show licenses", PrintLicenses},
       {"scontrol show config", PrintConfig},
+      {"scontrol show assoc_mgr flags=assoc,qos", PrintAssociations},
       {"sshare", PrintShares},
       {"sdiag", PrintDiagnostics}};
   // Each of these has one form, so its flags are ignored.

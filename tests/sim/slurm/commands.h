@@ -11,14 +11,17 @@
 
 namespace batchsight::sim::slurm {
 
-inline constexpr std::array<std::string_view, 4> kPrograms = {"squeue", "scontrol", "sdiag",
-                                                              "sshare"};
+inline constexpr std::array<std::string_view, 5> kPrograms = {"sacct", "squeue", "scontrol",
+                                                              "sdiag", "sshare"};
 
 // Returns false, having printed nothing, for a command line that is not simulated.
 bool Run(const Cluster& cluster, std::span<const std::string> command);
 
 // `format` is the argument of -O. Returns false if it names a field that is not simulated.
 bool PrintJobs(const Cluster& cluster, std::string_view format);
+// Only the attempts that ended from -S to -E. Returns false without these or --delimiter.
+bool PrintAccounting(const Cluster& cluster, std::span<const std::string> command);
+void PrintAssociations(const Cluster& cluster);
 void PrintNodes(const Cluster& cluster);
 void PrintPartitions(const Cluster& cluster);
 void PrintReservations(const Cluster& cluster);

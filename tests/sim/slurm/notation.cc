@@ -19,6 +19,12 @@ std::string ShortDuration(Seconds duration) {
   return text.substr(text.starts_with('0') ? 1 : 0);
 }
 
+std::string EndState(Outcome outcome) {
+  constexpr const char* kStates[] = {"COMPLETED", "FAILED",        "CANCELLED",
+                                     "TIMEOUT",   "OUT_OF_MEMORY", "NODE_FAIL"};
+  return kStates[static_cast<int>(outcome)];
+}
+
 std::string Memory(int64_t gib) {
   if (gib % 512 != 0 || gib < 1024) return fmt::format("{}G", gib);
   return fmt::format("{}{}T", gib / 1024, gib % 1024 == 0 ? "" : ".50");

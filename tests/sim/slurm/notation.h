@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/sim/layout.h"
+#include "tests/sim/schedule.h"
 
 namespace batchsight::sim::slurm {
 
@@ -12,6 +12,7 @@ namespace batchsight::sim::slurm {
 std::string LongDuration(Seconds duration);
 // "1-02:03:04", "2:03:04" or "3:04", as squeue writes it.
 std::string ShortDuration(Seconds duration);
+std::string EndState(Outcome outcome);
 // "48G" or "1.50T".
 std::string Memory(int64_t gib);
 // ",gres/gpu=2,gres/gpu:a100=2"; empty for no GPUs.

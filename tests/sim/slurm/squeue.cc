@@ -30,8 +30,6 @@ constexpr const char* kReasons[] = {"Priority",
                                     "BeginTime",
                                     "Reservation",
                                     "ReqNodeNotAvail, UnavailableNodes:"};
-constexpr const char* kEndStates[] = {"COMPLETED", "FAILED",        "CANCELLED",
-                                      "TIMEOUT",   "OUT_OF_MEMORY", "NODE_FAIL"};
 constexpr const char* kEndReasons[] = {"None",      "NonZeroExitCode", "None",
                                        "TimeLimit", "OutOfMemory",     "NodeDown"};
 
@@ -63,7 +61,7 @@ Text DisplayId(const Row& r) {
 
 Text State(const Row& r) {
   if (r.waits) return "PENDING";
-  if (!r.job.Runs(r.now)) return kEndStates[static_cast<int>(r.job.outcome)];
+  if (!r.job.Runs(r.now)) return EndState(r.job.outcome);
   return r.cluster.nodes[r.job.first_machine].power == Power::kStarting ? "CONFIGURING" : "RUNNING";
 }
 

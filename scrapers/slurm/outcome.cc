@@ -1,0 +1,60 @@
+#include "scrapers/slurm/outcome.h"
+
+#include <utility>
+
+#include "scrapers/slurm/gres.h"
+
+namespace batchsight::slurm {
+namespace {
+
+constexpr double kLastSignal = 64;
+constexpr double kLastExitCode = 255;
+constexpr double kPlaceholders = 0x1p63;
+
+constexpr std::pair<std::string_view, Outcome> kStates[] = {
+    {"COMPLETED", Outcome::kCompleted},
+    {"FAILED", Outcome::kFailed},
+    {"CANCELLED", Outcome::kCancelled},
+    {"TIMEOUT", Outcome::kTimeout},
+    {"DEADLINE", Outcome::kTimeout},
+    {"OUT_OF_MEMORY", Outcome::kOutOfMemory},
+    {"NODE_FAIL", Outcome::kNodeFailure},
+    {"BOOT_FAIL", Outcome::kNodeFailure},
+    {"PREEMPTED", Outcome::kPreempted},
+    {"REQUEUED", Outcome::kRequeued},
+    // The time before a change of size has a record of its own, and the job goes on.
+    {"RESIZING", Outcome::kRequeued},
+};
+
+}  // namespace
+
+std::optional<Outcome> ClassifyOutcome(std::string_view state) {
+  for (const auto& [name, outcome] : kStates) {
+    if (name == state) return outcome;
+  }
+  return std::nullopt;
+}
+
+void ApplyTres(std::string_view tres, FinishedJob& job) {
+  job.resources = {.cpus = TresValue(tres, "cpu"),
+                   .gpus = tres.empty() ? std::nullopt : JobGpus(tres, {}),
+                   .memory_bytes = TresValue(tres, "mem", kMebibyte),
+                   .nodes = TresValue(tres, "node")};
+  job.billing_rate = TresValue(tres, "billing");
+  // A rate that rounds down to 0 is left out of the list.
+  if (!job.billing_rate && job.resources.cpus) job.billing_rate = 0;
+}
+
+void ApplyExit(Amount exit_code, Amount signal, FinishedJob& job) {
+  if (signal > 0) {
+    if (signal <= kLastSignal) job.signal = static_cast<int>(*signal);
+  } else if (exit_code >= 0 && exit_code <= kLastExitCode) {
+    job.exit_code = static_cast<int>(*exit_code);
+  }
+}
+
+Amount IfMeasured(Amount amount) {
+  return amount > 0 && amount < kPlaceholders ? amount : std::nullopt;
+}
+
+}  // namespace batchsight::slurm

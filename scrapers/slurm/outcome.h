@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "scrapers/model/finished_job.h"
+
+// What sacct and slurmdbd's REST replies share.
+namespace batchsight::slurm {
+
+// The states in which an attempt has ended, as `sacct -s` takes them.
+inline constexpr std::string_view kEndStates = "BF,CA,CD,DL,F,NF,OOM,PR,RQ,RS,TO";
+
+// Empty for a state in which the attempt has not ended.
+std::optional<Outcome> ClassifyOutcome(std::string_view state);
+
+// Sets what `job` held, and its billing rate, from a list such as "billing=18,cpu=2,mem=1024M".
+void ApplyTres(std::string_view tres, FinishedJob& job);
+
+// Sets one of the two. Slurm reports a kill for memory as "signal" 125, which is none.
+void ApplyExit(Amount exit_code, Amount signal, FinishedJob& job);
+
+// Slurm writes 0 or a placeholder where it has measured nothing.
+Amount IfMeasured(Amount amount);
+
+}  // namespace batchsight::slurm

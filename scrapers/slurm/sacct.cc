@@ -1,0 +1,172 @@
+#include "scrapers/slurm/sacct.h"
+
+#include <algorithm>
+#include <array>
+
+#include "fmt/format.h"
+#include "scrapers/slurm/fields.h"
+#include "scrapers/slurm/gres.h"
+#include "scrapers/slurm/hostlist.h"
+#include "scrapers/slurm/outcome.h"
+#include "scrapers/text/strings.h"
+#include "scrapers/text/values.h"
+
+namespace batchsight::slurm {
+namespace {
+
+// clang-format off
+enum Column {
+  kShownId, kRawId, kUser, kGroup, kGroupId, kAccount, kPartition, kQos, kState, kExit,
+  kSubmitTime, kEligibleTime, kStartTime, kEndTime, kElapsed, kLimitMinutes,
+  kRequestedTres, kAllocatedTres, kCpuTime, kStepUsage, kEnergy, kNodeList, kName, kColumnCount
+};
+
+using Row = std::array<std::string_view, kColumnCount>;
+
+constexpr Row kFields = {
+  "JobID", "JobIDRaw", "User", "Group", "GID", "Account", "Partition", "QOS", "State",
+  "ExitCode", "Submit", "Eligible", "Start", "End", "ElapsedRaw", "TimelimitRaw",
+  "ReqTRES", "AllocTRES", "TotalCPU", "TRESUsageInTot", "ConsumedEnergyRaw", "NodeList", "JobName"
+};
+// clang-format on
+
+struct Header {
+  std::string_view delimiter;
+  std::vector<size_t> columns;  // kColumnCount for one that is not read.
+};
+
+std::optional<Header> ParseHeader(std::string_view line) {
+  const size_t second = line.find(kFields[kRawId]);
+  const size_t first_end =
+      line.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
+  if (second == std::string_view::npos || first_end >= second) return std::nullopt;
+  const size_t start = line.rfind(line[first_end], second);
+  Header header{.delimiter = line.substr(start, second - start)};
+  for (const absl::string_view name : absl::StrSplit(ToAbsl(line), ToAbsl(header.delimiter))) {
+    header.columns.push_back(std::ranges::find(kFields, ToStd(name)) - kFields.begin());
+  }
+  for (const Column needed : {kShownId, kRawId, kState, kEndTime}) {
+    if (std::ranges::count(header.columns, needed) == 0) return std::nullopt;
+  }
+  return header;
+}
+
+// Any field can hold newlines, so a row ends at the last newline before the next row's first
+// delimiter. Empty if the text ends first.
+std::optional<Row> TakeRow(std::string_view& text, const Header& header) {
+  Row row;
+  for (size_t index = 0; index < header.columns.size(); ++index) {
+    const bool last = index + 1 == header.columns.size();
+    size_t end = text.find(header.delimiter);
+    if (last) end = text.rfind('\n', end);
+    if (end == std::string_view::npos) return std::nullopt;
+    if (const size_t column = header.columns[index]; column < kColumnCount) {
+      row[column] = text.substr(0, end);
+    }
+    text.remove_prefix(end + (last ? 1 : header.delimiter.size()));
+  }
+  return row;
+}
+
+// The parts of a heterogeneous job, shown as "13+1", go by their own ids, as they do while live.
+void ReadIds(const Row& row, FinishedJob& job) {
+  std::string_view task = row[kShownId];
+  const std::string_view array = TakeUntil(task, '_');
+  if (task.empty()) {
+    job.id = row[kRawId];
+    return;
+  }
+  job.array_id = array;
+  if (task.starts_with('[')) {
+    job.id = fmt::format("{}_*", array);
+  } else {
+    job.id = row[kShownId];
+    job.raw_id = row[kRawId];
+  }
+}
+
+void ReadRun(const Row& row, const ParseContext& context, FinishedJob& job,
+             Parsed<FinishedJob>& parsed) {
+  job.start_time = ParseInstant(row[kStartTime], context);
+  job.run_seconds = ParseCount(row[kElapsed]);
+  job.energy_joules = IfMeasured(ParseBytes(row[kEnergy], 1));
+  std::string_view exit = row[kExit];
+  const Amount exit_code = ParseCount(TakeUntil(exit, ':'));
+  ApplyExit(exit_code, ParseCount(exit), job);
+  if (auto nodes = ExpandHostList(row[kNodeList]); nodes.ok()) {
+    job.nodes = *std::move(nodes);
+  } else {
+    parsed.Warn(fmt::format("job {}: {}", row[kRawId], MessageOf(nodes.status())));
+  }
+}
+
+// False if the row adds no job.
+bool AddJob(const Row& row, const ParseContext& context, Parsed<FinishedJob>& parsed) {
+  // The state can go on: "CANCELLED by 61002".
+  const std::string_view state = row[kState].substr(0, row[kState].find(' '));
+  const std::optional<Outcome> outcome = ClassifyOutcome(state);
+  if (!outcome) return false;
+  const Instant end = ParseInstant(row[kEndTime], context);
+  if (!end) {
+    parsed.Skip(fmt::format("job {} has ended, but has no end time", row[kRawId]));
+    return false;
+  }
+  FinishedJob& job = parsed.records.emplace_back();
+  ReadIds(row, job);
+  job.name = row[kName];
+  job.owner.queue = row[kPartition].substr(0, row[kPartition].find(','));
+  job.owner.user = row[kUser];
+  job.owner.group = row[row[kGroup].empty() ? kGroupId : kGroup];
+  job.owner.account = TextOrEmpty(row[kAccount]);
+  job.owner.qos = TextOrEmpty(row[kQos]);
+  job.outcome = *outcome;
+  job.native_outcome = state;
+  job.submit_time = ParseInstant(row[kSubmitTime], context);
+  job.eligible_time = ParseInstant(row[kEligibleTime], context);
+  job.end_time = *end;
+  job.time_limit_seconds = Times(ParseCount(row[kLimitMinutes]), 60);
+  // The Start of a job that never ran can be when it was cancelled.
+  const bool ran = row[kNodeList] != "None assigned";
+  ApplyTres(row[ran ? kAllocatedTres : kRequestedTres], job);
+  if (ran) ReadRun(row, context, job, parsed);
+  return true;
+}
+
+// A job's own TotalCPU is the sum over its steps, but is 0 too where nothing was gathered.
+void AddStep(const Row& step, const Row& job_row, FinishedJob& job) {
+  if (step[kStepUsage].empty()) return;
+  if (!job.cpu_seconds) job.cpu_seconds = ParseClockDuration(job_row[kCpuTime]);
+  // Unlike MaxRSS, this covers all of the step's tasks.
+  job.peak_memory_bytes =
+      std::max(job.peak_memory_bytes, IfMeasured(TresValue(step[kStepUsage], "mem")));
+}
+
+}  // namespace
+
+std::string SacctFormat() { return fmt::to_string(fmt::join(kFields, ",")); }
+
+absl::StatusOr<Parsed<FinishedJob>> ParseSacct(std::string_view text, const ParseContext& context) {
+  const bool complete = text.ends_with('\n');
+  const std::optional<Header> header = ParseHeader(TakeUntil(text, '\n'));
+  if (!header) return UnexpectedReply("sacct");
+  if (!complete) return CutShort("sacct");
+
+  Parsed<FinishedJob> parsed;
+  std::optional<Row> job_row;  // That of the last record, while its steps follow.
+  for (int64_t number = 1; !text.empty(); ++number) {
+    const std::optional<Row> row = TakeRow(text, *header);
+    if (!row) return CutShort("sacct");
+    std::string_view step = (*row)[kRawId];
+    const std::string_view id = TakeUntil(step, '.');
+    if (!ParseDigits(id)) {
+      parsed.Skip(fmt::format("row {} of sacct has no job id", number));
+    } else if (step.empty()) {
+      job_row = AddJob(*row, context, parsed) ? row : std::nullopt;
+    } else if (job_row && (*job_row)[kRawId] == id) {
+      AddStep(*row, *job_row, parsed.records.back());
+    }
+  }
+  return parsed;
+}
+
+}  // namespace batchsight::slurm

@@ -1,0 +1,138 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "absl/strings/str_split.h"
+#include "absl/time/time.h"
+#include "tests/sim/history.h"
+#include "tests/sim/slurm/commands.h"
+#include "tests/sim/slurm/notation.h"
+
+namespace batchsight::sim::slurm {
+namespace {
+
+using std::to_string;
+using Text = std::string;
+using Row = std::map<Text, Text>;
+
+// Older jobs have been purged, which keeps a first import short.
+constexpr Seconds kPurgeAfter = 7 * kDay;
+// In the order of Outcome.
+constexpr const char* kExitCodes[] = {"0:0", "1:0", "0:0", "0:0", "0:125", "0:0"};
+
+std::optional<Seconds> ParseTime(const Text& text) {
+  absl::Time time;
+  if (!absl::ParseTime("%Y-%m-%dT%H:%M:%S", text, &time, nullptr)) return std::nullopt;
+  return absl::ToUnixSeconds(time);
+}
+
+Text ShownId(const Job& job) {
+  const int offset = job.work->het_offset;
+  if (offset >= 0) return fmt::format("{}+{}", job.id - offset, offset);
+  return job.array_id == 0 ? to_string(job.id) : fmt::format("{}_{}", job.array_id, job.task);
+}
+
+Row JobRow(const Cluster& cluster, const Job& job) {
+  const Work& work = *job.work;
+  const bool ran = job.Started(cluster.now);
+  const Seconds elapsed = ran ? job.end - job.start : 0;
+  const Hardware& hardware = *cluster.layout.machines[job.first_machine].hardware;
+  const Text tres = fmt::format("billing={0},cpu={0}{1},mem={2}M,node={3}", job.cpus(),
+                                GpuTres(hardware, int64_t{work.gpus} * job.machines),
+                                int64_t{work.memory_gib} * job.machines * 1024, job.machines);
+  std::vector<int> machines(job.machines);
+  std::iota(machines.begin(), machines.end(), job.first_machine);
+  return {
+      {"JobID", ShownId(job)},
+      {"JobIDRaw", to_string(job.id)},
+      {"User", UserName(job.user)},
+      {"Group", Text(job.account().group)},
+      {"GID", to_string(2000 + job.user / kUsersPerAccount)},
+      {"Account", Text(job.account().name)},
+      {"Partition", Text(work.queue->name)},
+      {"QOS", Text(work.qos)},
+      {"State", EndState(job.outcome)},
+      {"ExitCode", kExitCodes[static_cast<int>(job.outcome)]},
+      {"Submit", to_string(job.submit)},
+      {"Eligible", ran ? to_string(job.eligible) : "Unknown"},
+      {"Start", ran ? to_string(job.start) : "None"},
+      {"End", to_string(job.end)},
+      {"ElapsedRaw", to_string(elapsed)},
+      {"TimelimitRaw", to_string(job.limit / kMinute)},
+      {"ReqTRES", tres},
+      {"AllocTRES", ran ? tres : ""},
+      {"TotalCPU", LongDuration(static_cast<Seconds>(job.cpu_efficiency * job.cpus() * elapsed))},
+      {"TRESUsageInTot", ""},
+      {"ConsumedEnergyRaw", to_string(elapsed * (5 * job.cpus() + 300 * work.gpus * job.machines))},
+      {"NodeList", ran ? HostList(cluster.layout, machines) : "None assigned"},
+      {"JobName", Text(work.name)}};
+}
+
+Row BatchStepRow(const Job& job, Row row) {
+  for (const char* id : {"JobID", "JobIDRaw"}) row[id] += ".batch";
+  for (const char* blank :
+       {"User", "Group", "GID", "Partition", "QOS", "TimelimitRaw", "ReqTRES"}) {
+    row[blank].clear();
+  }
+  const int64_t percent = job.outcome == Outcome::kOutOfMemory ? 100 : 10 + job.id * 37 % 80;
+  const int64_t allocated = int64_t{job.work->memory_gib} * job.machines << 30;
+  row["TRESUsageInTot"] = fmt::format("cpu={},mem={}", row["TotalCPU"], allocated / 100 * percent);
+  row["JobName"] = "batch";
+  return row;
+}
+
+}  // namespace
+
+bool PrintAccounting(const Cluster& cluster, std::span<const std::string> command) {
+  const auto option = [&](std::string_view flag) {
+    const auto at = std::find(command.begin(), command.end() - 1, flag);
+    return at == command.end() - 1 ? Text() : at[1];
+  };
+  const std::optional<Seconds> from = ParseTime(option("-S"));
+  const std::optional<Seconds> to = ParseTime(option("-E"));
+  const Text delimiter = option("--delimiter");
+  if (!from || !to || delimiter.empty()) return false;
+  const std::vector<Text> fields = absl::StrSplit(option("-o"), ',');
+  const std::set<Text> ids = absl::StrSplit(option("-j"), ',', absl::SkipEmpty());
+  const auto print = [&](const Row& row) {
+    std::vector<std::string_view> cells;
+    for (const Text& field : fields) cells.emplace_back(row.at(field));
+    fmt::print("{}\n", fmt::join(cells, delimiter));
+  };
+  fmt::print("{}\n", fmt::join(fields, delimiter));
+  const Seconds first = std::max(*from, cluster.now - kPurgeAfter);
+  const Seconds last = std::min(*to, cluster.now);
+  if (first > last) return true;
+  ForEachJob(cluster.layout, first, last, [&](const Job& job) {
+    if (job.end > last) return;
+    if (!ids.empty() && !ids.contains(ShownId(job)) && !ids.contains(to_string(job.id))) return;
+    const Row row = JobRow(cluster, job);
+    print(row);
+    if (job.Started(cluster.now)) print(BatchStepRow(job, row));
+  });
+  return true;
+}
+
+// Each account has a week's budget, of ten times its use on the day before the week began.
+void PrintAssociations(const Cluster& cluster) {
+  const Seconds opening = cluster.now - cluster.now % (7 * kDay);
+  const auto used = CpuSecondsByUser(cluster, opening);
+  const auto usual = CpuSecondsByUser({cluster.layout, opening}, opening - kDay);
+  fmt::print("Current Association Manager state\nAssociation Records\n");
+  int user = 0;
+  for (const Account& account : kAccounts) {
+    const auto minutes = [&](const auto& seconds) {
+      const auto first = seconds.begin() + user;
+      return std::accumulate(first, first + kUsersPerAccount, int64_t{0}) / kMinute;
+    };
+    fmt::print(
+        "ClusterName={} Account={} UserName= Partition= GrpTRESMins=cpu={}({}),mem=N(0) MaxJobs=\n",
+        kClusterName, account.name, 10 * minutes(usual) + 6000, minutes(used));
+    user += kUsersPerAccount;
+  }
+}
+
+}  // namespace batchsight::sim::slurm
