@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "scrapers/lsf/requirement.h"
+#include "scrapers/model/finished_job.h"
+#include "scrapers/model/parsed.h"
+
+namespace batchsight::lsf {
+
+// The JOB_FINISH records among whole lines of lsb.acct, from LSF 7 on. A record for a range of
+// array elements, killed while they waited, gives one job for each.
+Parsed<FinishedJob> ParseAccounting(std::string_view lines, const JobRules& rules);
+
+// "lsb.acct", or an archive such as "lsb.acct.1" or "lsb.acct.1.gz".
+bool HoldsAccounting(std::string_view file_name);
+
+}  // namespace batchsight::lsf

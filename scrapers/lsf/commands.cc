@@ -1,0 +1,95 @@
+#include "scrapers/lsf/commands.h"
+
+#include "scrapers/text/status_macros.h"
+#include "scrapers/text/strings.h"
+
+namespace batchsight::lsf {
+namespace {
+
+constexpr absl::Duration kCacheLifetime = absl::Minutes(5);
+
+constexpr char kBasicJobFields[] =
+    "jobid stat user user_group queue job_name proj_name application job_group job_priority slots "
+    "nalloc_slot min_req_proc exec_host submit_time start_time run_time cpu_used mem max_mem swap "
+    "exception_status effective_resreq";
+constexpr char kNewerJobFields[] =
+    " jobindex licproject nreq_slot pend_reason runtimelimit estimated_start_time combined_resreq "
+    "gpu_alloc";
+constexpr char kBasicHostFields[] = "host_name status max njobs run ssusp ususp rsv";
+
+Command LsfCommand(std::string name, std::vector<std::string> argv) {
+  return {
+      .name = std::move(name),
+      .argv = std::move(argv),
+      // Without LSB_NTRIES a client waits for a dead server for ever.
+      .set_variables = {"LC_ALL=C", "LSB_NTRIES=1", "LSB_DISPLAY_YEAR=Y", "LSB_HMS_TIME_FORMAT=N"},
+      // A person's own defaults would reshape the reply.
+      .clear_prefixes = {"LSB_BJOBS_", "LSB_BHOSTS_", "LSB_BQUEUES_", "LSF_LSLOAD_", "LSF_LSHOSTS_",
+                         "LSB_UNIT_FOR_JOBS_DISPLAY"}};
+}
+
+bool SaysNoneFound(std::string_view text) {
+  text = Trim(text);
+  return text.starts_with("No ") && text.find('\n') == std::string_view::npos &&
+         (text.ends_with("job found") || Contains(text, " group") || Contains(text, "reservation"));
+}
+
+}  // namespace
+
+// -X lists the hosts of a condensed group, not the group.
+Command JobsCommand(Fields fields) {
+  const bool all = fields == Fields::kAll;
+  return LsfCommand(all ? "bjobs" : "bjobs-basic",
+                    {"bjobs", "-u", "all", "-X", "-o",
+                     std::string(kBasicJobFields) + (all ? kNewerJobFields : ""), "-json"});
+}
+
+Command HostsCommand(Fields fields) {
+  if (fields == Fields::kBasic) {
+    return LsfCommand("bhosts-basic", {"bhosts", "-X", "-o", kBasicHostFields, "-json"});
+  }
+  // -alloc counts slots, as nalloc_slot does, and not tasks.
+  return LsfCommand("bhosts", {"bhosts", "-X", "-alloc", "-o",
+                               std::string(kBasicHostFields) + " ngpus ngpus_alloc", "-json"});
+}
+
+Command QueuesCommand() {
+  return LsfCommand("bqueues",
+                    {"bqueues", "-o", "queue_name priority status max pend run susp", "-json"});
+}
+
+Command QueueDetailsCommand() { return LsfCommand("bqueues-long", {"bqueues", "-r"}); }
+Command LoadCommand() { return LsfCommand("lsload", {"lsload", "-w"}); }
+Command HardwareCommand() { return LsfCommand("lshosts", {"lshosts", "-w"}); }
+Command HostGroupsCommand() { return LsfCommand("bmgroup", {"bmgroup", "-w", "-r"}); }
+Command ReservationsCommand() { return LsfCommand("brsvs", {"brsvs", "-w"}); }
+Command ParametersCommand() { return LsfCommand("bparams", {"bparams", "-a"}); }
+Command ClustersCommand() { return LsfCommand("lsclusters", {"lsclusters", "-w"}); }
+Command IdentityCommand() { return LsfCommand("lsid", {"lsid"}); }
+
+bool WasRefused(const absl::StatusOr<CommandResult>& result) {
+  if (!result.ok() || Contains(result->out, "\"RECORDS\"")) return false;
+  const std::string message = Lower(result->err + result->out);
+  return Contains(message, "field") || Contains(message, " format") || Contains(message, "usage:");
+}
+
+absl::StatusOr<std::string> ListOf(const Command& command, absl::StatusOr<CommandResult> result) {
+  if (result.ok() && (result->exit_code == 0 || result->exit_code == 255)) {
+    // With -json, the message may come beside an empty document.
+    if (SaysNoneFound(result->err)) return std::move(result->out);
+    if (SaysNoneFound(result->out)) return "";
+  }
+  return OutputOf(command, std::move(result));
+}
+
+absl::StatusOr<std::string> CachedReply::Get() {
+  const std::lock_guard lock(mutex_);
+  const absl::Time now = io_.clock.Now();
+  if (absl::AbsDuration(now - fetched_) >= kCacheLifetime) {
+    ASSIGN_OR_RETURN(reply_, ListOf(command_, io_.commands.Run(command_)));
+    fetched_ = now;
+  }
+  return reply_;
+}
+
+}  // namespace batchsight::lsf

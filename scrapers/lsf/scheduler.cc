@@ -1,0 +1,187 @@
+#include "scrapers/lsf/scheduler.h"
+
+#include <utility>
+
+#include "fmt/core.h"
+#include "scrapers/lsf/accounting.h"
+#include "scrapers/lsf/bjobs.h"
+#include "scrapers/lsf/commands.h"
+#include "scrapers/lsf/hosts.h"
+#include "scrapers/lsf/policy.h"
+#include "scrapers/lsf/queues.h"
+#include "scrapers/lsf/reservations.h"
+#include "scrapers/lsf/shares.h"
+#include "scrapers/text/status_macros.h"
+#include "scrapers/text/strings.h"
+
+namespace batchsight::lsf {
+namespace {
+
+constexpr char kJobsHidden[] = "SECURE_JOB_INFO_LEVEL hides other users' jobs from this user";
+constexpr char kDetailsHidden[] =
+    "SECURE_JOB_INFO_LEVEL hides the details of other users' jobs, such as their reasons, limits "
+    "and requests, from this user";
+constexpr char kBecomeAdministrator[] = "Run batchsight as the primary LSF administrator or root.";
+
+// The rest of the first line that holds `start`.
+std::string_view After(std::string_view text, std::string_view start) {
+  const size_t at = text.find(start);
+  if (at == std::string_view::npos) return {};
+  text.remove_prefix(at + start.size());
+  return Trim(text.substr(0, text.find('\n')));
+}
+
+// A failed auxiliary command loses only its own fields.
+template <typename Model>
+bool Enrich(Parsed<Model>& parsed, const absl::StatusOr<std::string>& reply,
+            absl::Status (*add)(std::string_view, std::vector<Model>&)) {
+  const absl::Status status = reply.ok() ? add(*reply, parsed.records) : reply.status();
+  if (!status.ok()) parsed.Warn(std::string(MessageOf(status)));
+  return status.ok();
+}
+
+class Lsf final : public Scheduler {
+ public:
+  explicit Lsf(const SchedulerIo& io) : io_(io) {}
+
+  std::vector<Source> Sources() override {
+    return {
+        MakeSource("jobs", 1, [this] { return PollJobs(); }),
+        MakeSource("nodes", 1, [this] { return PollNodes(); }),
+        MakeSource("queues", 2, [this] { return PollQueues(); }),
+        MakeSource("reservations", 2, [this] { return PollReservations(); }),
+        MakeSource("fairshare", 10, [this] { return PollShares(); }),
+    };
+  }
+
+  absl::StatusOr<std::string> ClusterName() override {
+    if (std::optional<std::string> name = LocalClusterName(io_.site)) return *std::move(name);
+    ASSIGN_OR_RETURN(const std::string reply, Run(IdentityCommand()));
+    const std::string_view name = After(reply, "My cluster name is ");
+    if (name.empty()) return absl::DataLossError("lsid names no cluster");
+    return std::string(name);
+  }
+
+  Accounting FindAccounting() override {
+    return AccountingFiles{.path = AccountingPath(io_.site),
+                           .holds_records = HoldsAccounting,
+                           .parse = [rules = LocalRules(io_)](std::string_view lines) {
+                             return ParseAccounting(lines, rules);
+                           }};
+  }
+
+  std::vector<Finding> Check() override {
+    const absl::StatusOr<std::string> identity = Run(IdentityCommand());
+    if (!identity.ok()) {
+      return {{Finding::Level::kProblem, std::string(MessageOf(identity.status())),
+               absl::IsNotFound(identity.status())
+                   ? "Source LSF's profile.lsf, which sets PATH and LSF_ENVDIR."
+                   : "Check with `lsid` that LSF answers this user on this host."}};
+    }
+    const std::string_view version =
+        Trim(*identity).substr(0, Trim(*identity).find_first_of(",\n"));
+    return {{Finding::Level::kOk, std::string(version), ""}, CheckVisibility()};
+  }
+
+ private:
+  absl::StatusOr<std::string> Run(const Command& command) const {
+    return ListOf(command, io_.commands.Run(command));
+  }
+
+  Finding CheckVisibility() {
+    const Policy policy = policy_.Get();
+    if (policy.visibility == Visibility::kSomeJobs) {
+      return {Finding::Level::kProblem, kJobsHidden, kBecomeAdministrator};
+    }
+    if (policy.visibility == Visibility::kSummaries) {
+      return {Finding::Level::kWarning, kDetailsHidden, kBecomeAdministrator};
+    }
+    if (policy.unread.ok()) return {Finding::Level::kOk, "this user sees every job", ""};
+    return {Finding::Level::kWarning,
+            fmt::format("cannot read SECURE_JOB_INFO_LEVEL: {}", MessageOf(policy.unread)),
+            "Check that `bparams -a` works, and that `bjobs -u all` lists other users' jobs."};
+  }
+
+  // A refusal never reaches the server, so trying the full list each time costs it nothing.
+  template <typename Model, typename Parse>
+  absl::StatusOr<Parsed<Model>> PollWithFallback(Command (*command_for)(Fields), Parse parse) {
+    const Command full = command_for(Fields::kAll);
+    absl::StatusOr<CommandResult> result = io_.commands.Run(full);
+    const bool refused = WasRefused(result);
+    ASSIGN_OR_RETURN(const std::string reply,
+                     refused ? Run(command_for(Fields::kBasic)) : ListOf(full, std::move(result)));
+    ASSIGN_OR_RETURN(Parsed<Model> parsed, parse(reply));
+    if (refused) {
+      parsed.Warn(fmt::format("this release of {} lacks some fields; using the basic ones",
+                              full.argv.front()));
+    }
+    return parsed;
+  }
+
+  absl::StatusOr<Parsed<Job>> PollJobs() {
+    return PollWithFallback<Job>(
+        JobsCommand, [this](std::string_view reply) -> absl::StatusOr<Parsed<Job>> {
+          const Policy policy = policy_.Get();
+          if (policy.visibility == Visibility::kSomeJobs) {
+            return absl::PermissionDeniedError(
+                fmt::format("{}. {}", kJobsHidden, kBecomeAdministrator));
+          }
+          Parsed<Job> jobs;
+          if (!Trim(reply).empty()) {
+            ASSIGN_OR_RETURN(jobs, ParseBjobs(reply, io_.Context(), policy.rules));
+          }
+          if (policy.visibility == Visibility::kSummaries) jobs.Warn(kDetailsHidden);
+          if (!policy.unread.ok()) jobs.Warn(std::string(MessageOf(policy.unread)));
+          return jobs;
+        });
+  }
+
+  absl::StatusOr<Parsed<Node>> PollNodes() {
+    ASSIGN_OR_RETURN(Parsed<Node> nodes, PollWithFallback<Node>(HostsCommand, ParseBhosts));
+    Enrich(nodes, Run(LoadCommand()), AddLoad);
+    Enrich(nodes, hardware_.Get(), AddHardware);
+    // Without the groups, a queue that names one would seem to have too few hosts, or too many.
+    if (Enrich(nodes, host_groups_.Get(), AddHostGroups)) {
+      Enrich(nodes, queue_details_.Get(), AddQueues);
+    }
+    return nodes;
+  }
+
+  absl::StatusOr<Parsed<Queue>> PollQueues() {
+    ASSIGN_OR_RETURN(const std::string reply, Run(QueuesCommand()));
+    ASSIGN_OR_RETURN(Parsed<Queue> queues, ParseBqueues(reply));
+    Enrich(queues, queue_details_.Get(), AddQueueDetails);
+    return queues;
+  }
+
+  absl::StatusOr<Parsed<Reservation>> PollReservations() {
+    ASSIGN_OR_RETURN(const std::string reply, Run(ReservationsCommand()));
+    return ParseBrsvs(reply, io_.Context());
+  }
+
+  absl::StatusOr<Parsed<Share>> PollShares() {
+    ASSIGN_OR_RETURN(const std::string reply, Run(QueueDetailsCommand()));
+    return ParseShares(reply);
+  }
+
+  SchedulerIo io_;
+  PolicyCache policy_{io_};
+  CachedReply hardware_{io_, HardwareCommand()};
+  CachedReply host_groups_{io_, HostGroupsCommand()};
+  CachedReply queue_details_{io_, QueueDetailsCommand()};
+};
+
+bool IsConfigured(Site& site) { return FindConfigFile(site).has_value(); }
+
+std::unique_ptr<Scheduler> Create(const SchedulerIo& io) { return std::make_unique<Lsf>(io); }
+
+}  // namespace
+
+SchedulerKind Kind() {
+  return {.name = "lsf",
+          .looked_for = "lsf.conf in $LSF_ENVDIR or, if that is not set, in /etc",
+          .is_configured = IsConfigured,
+          .create = Create};
+}
+
+}  // namespace batchsight::lsf

@@ -1,0 +1,2 @@
+find_package(rapidcheck REQUIRED)
+batchsight_tests(lsf_test lsf rapidcheck)

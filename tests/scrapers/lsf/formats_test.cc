@@ -1,0 +1,130 @@
+#include <rapidcheck.h>
+
+#include <set>
+
+#include "scrapers/lsf/accounting.h"
+#include "scrapers/lsf/bjobs.h"
+#include "scrapers/lsf/hosts.h"
+#include "scrapers/lsf/notation.h"
+#include "tests/support/files.h"
+
+namespace batchsight::lsf {
+namespace {
+
+TEST(LsfNotation, TimeStampsAroundNewYear) {
+  constexpr int64_t kMidnight = 1798761600;  // 2027-01-01
+  const ParseContext context{absl::FromUnixSeconds(kMidnight + 600)};
+  EXPECT_EQ(ParseTimeStamp("Dec 31 23:50", context, Tense::kPast), kMidnight - 600);
+  EXPECT_EQ(ParseTimeStamp("Dec 31 23:50:07 2026", context, Tense::kPast), kMidnight - 593);
+  EXPECT_EQ(ParseTimeStamp("Jan  2 01:00 L", context, Tense::kFuture), kMidnight + 25 * 3600);
+  EXPECT_EQ(ParseDuration("240:00:00", 60), 240 * 3600);
+  EXPECT_EQ(ParseDuration("3.0/hostA", 60), 180);
+}
+
+TEST(LsfNotation, HostListsAddUp) {
+  EXPECT_TRUE(rc::check([](const std::vector<std::pair<uint8_t, uint8_t>>& hosts) {
+    std::vector<std::string> entries;
+    std::set<int> distinct;
+    double slots = 0;
+    for (const auto& [host, extra] : hosts) {
+      entries.push_back((extra ? std::to_string(extra + 1) + "*n" : "n") + std::to_string(host));
+      distinct.insert(host);
+      slots += extra + 1;
+    }
+    const Placement placement = ParsePlacement({entries.begin(), entries.end()});
+    RC_ASSERT(placement.slots.value_or(0) == slots);
+    RC_ASSERT(placement.hosts.size() == distinct.size());
+  }));
+}
+
+TEST(LsfJson, AnOddJobCostsOnlyItselfAndEveryCutFails) {
+  const std::string text =
+      "{\"RECORDS\":[{\"JOBID\":\"1\",\"STAT\":\"RUN\",\"JOB_NAME\":\"\xff}]}\"},\n"
+      "{\"JOBID\":\"2\",\"STAT\":\"RUN\",\"JOB_NAME\":\"a\"b\"\n},{\"JOBID\":\"3\",\"STAT\":"
+      "\"RUN\"}]}";
+  const Parsed<Job> jobs = ParseBjobs(text, {}, {}).value();
+  EXPECT_EQ(jobs.records.size(), 2);
+  EXPECT_EQ(jobs.skipped, 1);
+  for (size_t size = 0; size < text.size(); ++size) {
+    EXPECT_FALSE(ParseBjobs(text.substr(0, size), {}, {}).ok()) << size;
+  }
+}
+
+TEST(LsfPublished, Jobs) {
+  PUBLIC_SAMPLE_OR_SKIP(mixed, "lsf-public/bjobs/json-run-pend.json");
+  const Job waiting = ParseBjobs(mixed, {}, {}).value().records.at(4);
+  EXPECT_EQ(waiting.resources.memory_bytes, 512 * kMebibyte);
+  EXPECT_EQ(waiting.reason_class, ReasonClass::kResources);
+  PUBLIC_SAMPLE_OR_SKIP(gpu, "lsf-public/bjobs/json-gpu-year.json");
+  const Job running = ParseBjobs(gpu, {}, {}).value().records.at(0);
+  EXPECT_EQ(running.resources.cpus, 32);
+  EXPECT_EQ(running.resources.gpus, 4);
+  EXPECT_EQ(*running.start_time - *running.submit_time, 55);
+}
+
+TEST(LsfPublished, Hosts) {
+  PUBLIC_SAMPLE_OR_SKIP(load, "lsf-public/lsload/w-long-names.txt");
+  PUBLIC_SAMPLE_OR_SKIP(hardware, "lsf-public/lshosts/w-dynamic.txt");
+  PUBLIC_SAMPLE_OR_SKIP(groups, "lsf-public/other/bmgroup-w-r.txt");
+  std::vector<Node> nodes = {
+      {.name = "lsfmaster"}, {.name = "icgen2host-10-241-0-42"}, {.name = "dm005"}};
+  ASSERT_TRUE(AddLoad(load, nodes).ok() && AddHardware(hardware, nodes).ok() &&
+              AddHostGroups(groups, nodes).ok());
+  EXPECT_EQ(nodes[0].memory_free_bytes, 785 * kMebibyte);
+  EXPECT_EQ(nodes[1].cpu_factor, 12.5);
+  EXPECT_TRUE(nodes[1].cloud);
+  EXPECT_EQ(nodes[2].host_groups.size(), 1);
+}
+
+TEST(LsfPublished, Accounting) {
+  std::map<std::string, FinishedJob> first;
+  for (const auto& [name, jobs] : std::map<std::string, size_t>{{"v10.1-and-10.108-mixed", 10},
+                                                                {"v10.1-never-started", 1},
+                                                                {"v10.108-array-range", 323},
+                                                                {"v10.108-aws", 82},
+                                                                {"v10.108-forwarded", 1},
+                                                                {"v7.06", 5},
+                                                                {"v9.11-parallel", 2},
+                                                                {"v9.13", 2}}) {
+    PUBLIC_SAMPLE_OR_SKIP(text, "lsf-public/lsb.acct/" + name + ".acct");
+    const Parsed<FinishedJob> parsed = ParseAccounting(text, {});
+    ASSERT_EQ(parsed.records.size(), jobs) << name << parsed.warning;
+    first[name] = parsed.records.front();
+  }
+  EXPECT_EQ(first["v10.1-never-started"].outcome, Outcome::kCancelled);
+  EXPECT_FALSE(first["v10.1-never-started"].exit_code);
+  EXPECT_EQ(first["v10.108-array-range"].id, "819_678");
+  EXPECT_EQ(first["v10.108-aws"].exit_code, 127);
+  EXPECT_EQ(first["v9.11-parallel"].resources.cpus, 128);
+  EXPECT_EQ(first["v9.11-parallel"].time_limit_seconds, 43200);
+  EXPECT_EQ(first["v9.11-parallel"].run_seconds, 40368);
+}
+
+TEST(LsfAccounting, ReadsARecordAndCountsADamagedOne) {
+  const std::string line =
+      R"("JOB_FINISH" "7.06" 900 5 1 0 3 100 0 0 300 "ann" "q" "rusage[mem=1024]" "" "" "h" "" "" "" "" "f" 0 2 "2*a" "b" )"
+      R"(32 1.0 "n[4]" "echo ""x y""" 70.0 5.0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 "" "p" 35840 3 "" "" 4 2048 0 )"
+      R"("" "" "" "" 0 "" 5 "" -1 "" "lp" "app" "" -1 "/a/b/c")";
+  const Parsed<FinishedJob> parsed = ParseAccounting(
+      line + "\r\n\"JOB_RESIZE\" 1\n" + line.substr(0, 150) + "\n", {.job_group_level = 1});
+  EXPECT_EQ(parsed.skipped, 1);
+  ASSERT_EQ(parsed.records.size(), 1);
+  const FinishedJob& job = parsed.records[0];
+  EXPECT_EQ(job.id, "5_4");
+  EXPECT_EQ(job.owner, (Owner{.queue = "q",
+                              .user = "ann",
+                              .project = "p",
+                              .application = "app",
+                              .job_group = "/a",
+                              .license_project = "lp"}));
+  EXPECT_EQ(job.outcome, Outcome::kTimeout);
+  EXPECT_EQ(job.exit_code, 140);
+  EXPECT_EQ(job.cpu_seconds, 75);
+  EXPECT_EQ(job.run_seconds, 600);
+  EXPECT_EQ(job.resources.memory_bytes, 2 * kGibibyte);
+  EXPECT_TRUE(HoldsAccounting("lsb.acct.12"));
+  EXPECT_FALSE(HoldsAccounting("lsb.acct.lock"));
+}
+
+}  // namespace
+}  // namespace batchsight::lsf
