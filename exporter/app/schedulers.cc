@@ -1,5 +1,6 @@
 #include "exporter/app/schedulers.h"
 
+#include "scrapers/lsf/scheduler.h"
 #include "scrapers/slurm/scheduler.h"
 
 namespace batchsight {
@@ -7,6 +8,7 @@ namespace batchsight {
 const std::vector<SchedulerKind>& SchedulerKinds() {
   static const std::vector<SchedulerKind> kinds = {
       slurm::Kind(),
+      lsf::Kind(),
   };
   return kinds;
 }
