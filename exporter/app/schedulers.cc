@@ -1,6 +1,7 @@
 #include "exporter/app/schedulers.h"
 
 #include "scrapers/lsf/scheduler.h"
+#include "scrapers/pbs/scheduler.h"
 #include "scrapers/slurm/scheduler.h"
 
 namespace batchsight {
@@ -8,6 +9,8 @@ namespace batchsight {
 const std::vector<SchedulerKind>& SchedulerKinds() {
   static const std::vector<SchedulerKind> kinds = {
       slurm::Kind(),
+      pbs::TorqueKind(),
+      pbs::PbsKind(),
       lsf::Kind(),
   };
   return kinds;

@@ -1,0 +1,45 @@
+#include "scrapers/pbs/installation.h"
+
+#include <vector>
+
+namespace batchsight::pbs {
+namespace {
+
+std::optional<Installation> FindTorque(Site& site) {
+  std::vector<std::string> homes = {"/var/spool/torque", "/var/lib/torque"};
+  for (const char* variable : {"TORQUE_HOME", "PBS_SERVER_HOME"}) {
+    if (const Site::Answer home = site.Variable(variable)) homes.insert(homes.begin(), *home);
+  }
+  for (const std::string& home : homes) {
+    if (const Site::Answer server = site.FirstLine(home + "/server_name")) {
+      return Installation{ShortServerName(site.Variable("PBS_DEFAULT").value_or(*server)), home};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Installation> FindPbs(Site& site) {
+  const std::string file = site.Variable("PBS_CONF_FILE").value_or("/etc/pbs.conf");
+  if (!site.Exists(file)) return std::nullopt;
+  const auto setting = [&](std::string_view key) {
+    const Site::Answer variable = site.Variable(key);
+    return variable ? variable : site.Setting(file, key);
+  };
+  const Site::Answer chosen = site.Variable("PBS_DEFAULT");
+  return Installation{ShortServerName(chosen ? *chosen : setting("PBS_SERVER").value_or("")),
+                      setting("PBS_HOME").value_or("/var/spool/pbs")};
+}
+
+}  // namespace
+
+std::optional<Installation> FindInstallation(Site& site, Dialect dialect) {
+  return dialect == Dialect::kTorque ? FindTorque(site) : FindPbs(site);
+}
+
+std::string ShortServerName(std::string_view server) {
+  server = server.substr(0, server.find_first_of(":, "));
+  const bool is_address = server.find_first_not_of("0123456789.") == std::string_view::npos;
+  return std::string(is_address ? server : server.substr(0, server.find('.')));
+}
+
+}  // namespace batchsight::pbs

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "scrapers/io/site.h"
+#include "scrapers/pbs/dialect.h"
+
+namespace batchsight::pbs {
+
+// What this host's own files say.
+struct Installation {
+  std::string server;  // Without domain or port; empty if they name none.
+  std::string home;    // The directory that holds server_priv on the server's host.
+};
+
+std::optional<Installation> FindInstallation(Site& site, Dialect dialect);
+
+// "head" of "head.example.org:15001,spare".
+std::string ShortServerName(std::string_view server);
+
+}  // namespace batchsight::pbs

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "scrapers/source/scheduler.h"
+
+namespace batchsight::pbs {
+
+SchedulerKind TorqueKind();
+
+// OpenPBS and PBS Pro.
+SchedulerKind PbsKind();
+
+}  // namespace batchsight::pbs
