@@ -1,5 +1,5 @@
-# A whole Prometheus configuration for one cluster. To use your own Prometheus, copy the scrape job
-# and the rule files; the rules expect the job to be named batchsight.
+# A whole Prometheus configuration for one cluster. To use your own Prometheus, copy the scrape jobs
+# and the rule files; the rules expect the first job to be named batchsight.
 global:
   scrape_interval: 30s
   evaluation_interval: 30s
@@ -16,3 +16,9 @@ scrape_configs:
   - job_name: batchsight
     static_configs:
       - targets: ['127.0.0.1:10341']
+
+  # `batchsight node` on each node that the scheduler lists.
+  - job_name: batchsight-node
+    honor_labels: true
+    http_sd_configs:
+      - url: 'http://127.0.0.1:10341/sd'

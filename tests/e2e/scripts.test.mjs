@@ -29,6 +29,8 @@ test('scripts/run serves a simulated cluster through Prometheus, and Ctrl-C stop
     return result[0]?.value[1];
   });
   assert.equal(nodes, '12');
+  assert.deepEqual((await api('targets')).activeTargets.map(({ scrapePool }) => scrapePool), ['batchsight']);
+  assert.doesNotMatch((await api('status/config')).yaml, /http_sd_configs/);
   assert.match(JSON.stringify(await api('rules')), /HpcJobOverrun/);
   assert.deepEqual((await api('alertmanagers')).activeAlertmanagers, [{ url: `${urls[2]}/api/v2/alerts` }]);
 

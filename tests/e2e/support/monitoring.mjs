@@ -14,6 +14,13 @@ import { get, run, startServer } from './processes.mjs';
 
 const shipped = (name) => YAML.parse(fs.readFileSync(path.join(root, 'alerts', name), 'utf8'));
 
+/** The shipped scrape job of the node role, which finds its targets at `exporter`. */
+export function nodeDiscovery(exporter) {
+  const job = shipped('prometheus.yml').scrape_configs.find((each) => each.job_name === 'batchsight-node');
+  const url = exporter.url + new URL(job.http_sd_configs[0].url).pathname;
+  return { ...job, http_sd_configs: [{ url, refresh_interval: '1s' }] };
+}
+
 /** Resolves to what `promtool check metrics` objects to in a page: '' when it is clean. */
 export async function lintMetrics(text) {
   const { status, stdout, stderr } = await run(tool('promtool'), ['check', 'metrics'], { input: text });

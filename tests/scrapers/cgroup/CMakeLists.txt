@@ -1,0 +1,1 @@
+batchsight_tests(cgroup_test cgroup)

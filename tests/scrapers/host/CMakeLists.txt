@@ -1,0 +1,1 @@
+batchsight_tests(host_test host)
