@@ -5,7 +5,10 @@
 #include "scrapers/lsf/accounting.h"
 #include "scrapers/lsf/bjobs.h"
 #include "scrapers/lsf/hosts.h"
+#include "scrapers/lsf/job_state.h"
 #include "scrapers/lsf/notation.h"
+#include "scrapers/lsf/records.h"
+#include "scrapers/lsf/shares.h"
 #include "tests/support/files.h"
 
 namespace batchsight::lsf {
@@ -37,6 +40,28 @@ TEST(LsfNotation, HostListsAddUp) {
   }));
 }
 
+TEST(LsfNotation, ReasonsLoseWhatVaries) {
+  EXPECT_EQ(PlainReason("Limit <gpu_cap> reached (Queue: q, Value: 4) on node17: 3 hosts; More;"),
+            "Limit reached on");
+  EXPECT_EQ(ClassifyReason("Job slot limit reached"), ReasonClass::kResources);
+  EXPECT_EQ(ClassifyReason("User has reached the per-user job slot limit"), ReasonClass::kLimit);
+}
+
+TEST(LsfNotation, MemoryCountsForEachHostTaskOrJob) {
+  EXPECT_TRUE(rc::check([] {
+    const int hosts = *rc::gen::inRange(1, 100);
+    const int size = *rc::gen::inRange(1, 100000);
+    for (const auto& [scope, copies] :
+         std::map<std::string, int>{{"", hosts}, {"/job", 1}, {"/task", 4 * hosts}}) {
+      Resources resources{.cpus = 4 * hosts};
+      ApplyRequirement("select[mem>1] rusage[gpu_mem=7:mem=" + std::to_string(size) + ".00" +
+                           scope + ",swp=1] span[ptile=4]",
+                       {}, resources);
+      RC_ASSERT(resources.memory_bytes.value_or(-1) == size * kMebibyte * copies);
+    }
+  }));
+}
+
 TEST(LsfJson, AnOddJobCostsOnlyItselfAndEveryCutFails) {
   const std::string text =
       "{\"RECORDS\":[{\"JOBID\":\"1\",\"STAT\":\"RUN\",\"JOB_NAME\":\"\xff}]}\"},\n"
@@ -60,6 +85,64 @@ TEST(LsfPublished, Jobs) {
   EXPECT_EQ(running.resources.cpus, 32);
   EXPECT_EQ(running.resources.gpus, 4);
   EXPECT_EQ(*running.start_time - *running.submit_time, 55);
+}
+
+TEST(LsfPublished, EveryWholeBjobsDocument) {
+  for (const auto& [name, expected] : std::map<std::string, int>{{"json-after-please-wait.txt", 1},
+                                                                 {"json-exit-killed.json", 1},
+                                                                 {"json-finished-list.json", 6},
+                                                                 {"json-gpu-alloc.json", 3},
+                                                                 {"json-hms-done.json", 1},
+                                                                 {"json-unit-prefix.json", 1}}) {
+    PUBLIC_SAMPLE_OR_SKIP(text, "lsf-public/bjobs/" + name);
+    int readable = 0;
+    const auto count = [&](const Record& record) { readable += !record.fields.empty(); };
+    EXPECT_TRUE(ForEachJsonRecord(text, "bjobs", count).ok()) << name;
+    EXPECT_EQ(readable, expected) << name;
+  }
+  PUBLIC_SAMPLE_OR_SKIP(allocations, "lsf-public/bjobs/json-gpu-alloc.json");
+  std::vector<Amount> gpus;
+  ForEachJsonRecord(allocations, "bjobs", [&](const Record& record) {
+    gpus.push_back(CountGpus(record["GPU_ALLOC"]));
+  }).IgnoreError();
+  EXPECT_EQ(gpus, (std::vector<Amount>{2, 4, 2}));
+}
+
+TEST(LsfPublished, UnitsAndDurations) {
+  PUBLIC_SAMPLE_OR_SKIP(prefixed, "lsf-public/bjobs/json-unit-prefix.json");
+  EXPECT_EQ(ParseBjobs(prefixed, {}, {}).value().records.at(0).usage.memory_bytes,
+            0.01 * kGibibyte);
+  PUBLIC_SAMPLE_OR_SKIP(tail, "lsf-public/bjobs/json-hms-running.fragment");
+  const Job hms =
+      ParseBjobs(R"({"RECORDS":[{"JOBID":"1",)" + tail + "]}", {}, {}).value().records.at(0);
+  EXPECT_EQ(hms.usage.cpu_seconds, 59 * 3600 + 32 * 60 + 51);
+  EXPECT_EQ(hms.resources.memory_bytes, 60 * kGibibyte);
+  PUBLIC_SAMPLE_OR_SKIP(head, "lsf-public/bjobs/json-summit.fragment");
+  EXPECT_EQ(ParseBjobs(head + "]}", {}, {}).value().records.at(0).time_limit_seconds, 86400);
+  PUBLIC_SAMPLE_OR_SKIP(members, "lsf-public/bjobs/json-rtm.fragment");
+  const Job job = ParseBjobs(R"({"RECORDS":[{)" + members + "}]}", {}, {}).value().records.at(0);
+  EXPECT_EQ(job.usage.peak_memory_bytes, 1.8 * kGibibyte);
+  EXPECT_EQ(job.start_time, 1550707320);  // 2019-02-21 00:02
+}
+
+TEST(LsfPublished, SlotsOddLoadTablesAndShares) {
+  PUBLIC_SAMPLE_OR_SKIP(full, "lsf-public/bhosts/json-counts.json");
+  const Node host = ParseBhosts(full).value().records.at(0);
+  EXPECT_EQ(host.state, NodeState::kUp);
+  EXPECT_EQ(host.cpus_allocated, 4);
+  PUBLIC_SAMPLE_OR_SKIP(starred, "lsf-public/lsload/l.txt");
+  PUBLIC_SAMPLE_OR_SKIP(noisy, "lsf-public/lsload/o-with-shell-noise-fp15.txt");
+  PUBLIC_SAMPLE_OR_SKIP(resources, "lsf-public/lshosts/w-resources.txt");
+  std::vector<Node> nodes = {{.name = "ma1arms4"},
+                             {.name = "ip-11-21-111-198.ec2.internal"},
+                             {.name = "icgen2host-XXX-YYY-ZZZ-37"}};
+  ASSERT_TRUE(AddLoad(starred, nodes).ok() && AddLoad(noisy, nodes).ok() &&
+              AddHardware(resources, nodes).ok());
+  EXPECT_EQ(nodes[0].load1, 7.7);
+  EXPECT_EQ(nodes[1].memory_free_bytes, 15348 * kMebibyte);
+  EXPECT_EQ(nodes[2].features.size(), 3);
+  PUBLIC_SAMPLE_OR_SKIP(shares, "lsf-public/bqueues/l-cross-queue-fairshare.fragment");
+  EXPECT_EQ(ParseShares(shares).value().records.at(0).usage_seconds, 8456.5);
 }
 
 TEST(LsfPublished, Hosts) {
@@ -98,6 +181,32 @@ TEST(LsfPublished, Accounting) {
   EXPECT_EQ(first["v9.11-parallel"].resources.cpus, 128);
   EXPECT_EQ(first["v9.11-parallel"].time_limit_seconds, 43200);
   EXPECT_EQ(first["v9.11-parallel"].run_seconds, 40368);
+}
+
+Parsed<FinishedJob> ParseKilledRange(int first, int last, int step) {
+  return ParseAccounting(
+      R"("JOB_FINISH" "10.1" 900 5 1 0 1 100 0 0 0 "ann" "q" "" "" "" "h" "" "" "" "" "f" 0 0 32 1.0 )"
+      R"("n" "c" -1 -1 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 "" "p" 0 1 "" "" -1 0 0 "" "" "" "" 0 "" 14 )"
+      R"("" -1 "" "" "" "" -1 "" "" 0 "" 0 "" "" 0 0 -1 0 0 "" "" -1 "" -1 0 "" 0 0 "" 0 "" 0 "" )"
+      "0 0 0 0 0 0 -1 1 " +
+          std::to_string(first) + " " + std::to_string(last) + " " + std::to_string(step) + "\n",
+      {});
+}
+
+TEST(LsfAccounting, ARangeGivesEachOfItsElements) {
+  EXPECT_TRUE(rc::check([] {
+    const int first = *rc::gen::inRange(1, 50);
+    const int last = *rc::gen::inRange(first, 200);
+    const int step = *rc::gen::inRange(1, 9);
+    std::vector<std::string> expected;
+    for (int index = first; index <= last; index += step)
+      expected.push_back("5_" + std::to_string(index));
+    std::vector<std::string> ids;
+    for (const FinishedJob& job : ParseKilledRange(first, last, step).records)
+      ids.push_back(job.id);
+    RC_ASSERT(ids == expected);
+  }));
+  EXPECT_EQ(ParseKilledRange(1, 2'000'000'000, 1).skipped, 1);
 }
 
 TEST(LsfAccounting, ReadsARecordAndCountsADamagedOne) {
