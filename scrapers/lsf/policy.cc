@@ -72,7 +72,8 @@ Policy PolicyCache::Get() {
   const absl::StatusOr<std::string> reply = parameters_.Get();
   if (reply.ok()) last_parameters_ = *reply;
   Policy policy{.rules = ReadRules(last_parameters_, io_), .unread = reply.status()};
-  const Amount level = ParseCount(Parameter(last_parameters_, io_.site, "SECURE_JOB_INFO_LEVEL"));
+  const double level =
+      ParseCount(Parameter(last_parameters_, io_.site, "SECURE_JOB_INFO_LEVEL")).value_or(0);
   if (level > 0 && !IsPrivileged()) {
     policy.visibility = level == 1 || level == 5 ? Visibility::kSummaries : Visibility::kSomeJobs;
   }
