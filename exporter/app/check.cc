@@ -5,6 +5,7 @@
 #include "exporter/app/cluster.h"
 #include "exporter/app/stop_signal.h"
 #include "exporter/app/subcommands.h"
+#include "exporter/http/access.h"
 #include "exporter/polling/poller.h"
 #include "fmt/core.h"
 #include "scrapers/model/queue.h"
@@ -82,10 +83,46 @@ void CheckUserNames(const Snapshot& snapshot, std::vector<Finding>& findings) {
        "Connect this host to the site's directory, so that `getent passwd ID` answers."});
 }
 
-std::vector<Finding> Examine(const Config& config, Cluster& cluster) {
+void CheckAccess(const std::string& file, const AccessRules& rules,
+                 std::vector<Finding>& findings) {
+  constexpr int kDaysOfNotice = 14;
+  if (file.empty()) return;
+  findings.push_back(
+      {kOk, fmt::format("{} is valid: {}, {} client certificates, users with passwords: {}", file,
+                        rules.tls ? "TLS" : "no TLS",
+                        rules.tls && rules.config.tls->client_ca ? "needs" : "no",
+                        rules.config.password_hashes.size())});
+  if (rules.AdmitsAnybody()) {
+    findings.push_back({kWarning, "anybody who reaches the port may read",
+                        "List basic_auth_users, or ask for client certificates."});
+  }
+  if (rules.passwords && !rules.tls)
+    findings.push_back(
+        {kWarning, "passwords cross the network in the clear", "Add tls_server_config."});
+  if (rules.tls && rules.tls->DaysLeft() < kDaysOfNotice) {
+    const bool expired = rules.tls->DaysLeft() < 0;
+    findings.push_back({expired ? kProblem : kWarning,
+                        fmt::format("{} {}", rules.config.tls->certificate.origin,
+                                    expired ? "has expired" : "expires within two weeks"),
+                        "Renew it; no restart is needed."});
+  }
+}
+
+void CheckLabels(const LabelPolicy& labels, std::vector<Finding>& findings) {
+  const auto is_hidden = [&](std::string_view label) {
+    return labels.dropped.contains(label) || labels.hashed.contains(label);
+  };
+  if (!is_hidden("user") || is_hidden("group")) return;
+  findings.push_back({kWarning, "user names are hidden, but group names are not",
+                      "If users have groups of their own name, hash or drop `group` too."});
+}
+
+std::vector<Finding> Examine(const Config& config, const AccessRules& access, Cluster& cluster) {
   std::vector<Finding> findings;
   if (!config.config_file.empty())
     findings.push_back({kOk, fmt::format("{} is valid", config.config_file)});
+  CheckLabels(config.metrics.labels, findings);
+  CheckAccess(config.web_config_file, access, findings);
   if (!cluster.IsConfiguredHere()) {
     findings.push_back(
         {kWarning,
@@ -111,12 +148,15 @@ std::vector<Finding> Examine(const Config& config, Cluster& cluster) {
 int Check(const Config& config) {
   // The findings say all that the log would.
   if (config.log_level != "debug") spdlog::set_level(spdlog::level::off);
+  const auto access = Access::Open(config.web_config_file);
+  if (!access.ok()) return CannotStart(access.status());
   const auto opened = Cluster::Open(config);
   if (!opened.ok()) return CannotStart(opened.status());
   Cluster& cluster = **opened;
+  cluster.board().Reconfigure(/*hide_messages=*/false);
   const StopSignal stop([&] { cluster.Cancel(); }, kExitFailure);
 
-  const std::vector<Finding> findings = Examine(config, cluster);
+  const std::vector<Finding> findings = Examine(config, *(*access)->Current(), cluster);
   if (stop.received()) return kExitFailure;
   for (const Finding& finding : findings) {
     constexpr std::array kMarks = {"ok", "warning", "PROBLEM"};

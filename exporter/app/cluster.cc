@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "exporter/app/process_usage.h"
 #include "exporter/app/schedulers.h"
 #include "exporter/exposition/text_page.h"
 #include "exporter/metrics/catalog.h"
@@ -26,6 +27,7 @@ absl::StatusOr<const SchedulerKind*> ChooseScheduler(std::string_view name, Site
 
 Cluster::Cluster(const Config& config)
     : config_(config),
+      options_(config),
       runner_({std::chrono::duration<double>(config.poll.timeout), config.poll.max_reply_bytes}) {}
 
 absl::StatusOr<std::unique_ptr<Cluster>> Cluster::Open(const Config& config) {
@@ -67,19 +69,26 @@ absl::Status Cluster::Connect() {
     sources.push_back(quota::DiskSource(filesystem, io_->commands, io_->site));
   }
   board_.emplace(std::move(sources), config_.poll, io_->clock);
+  board_->Reconfigure(options()->labels.HidesNames());
   return absl::OkStatus();
 }
 
+void Cluster::Reload() {
+  options_.Reload();
+  board_->Reconfigure(options()->labels.HidesNames());
+}
+
 Health Cluster::HealthOf(const SourceBoard::State& state) const {
-  return {BATCHSIGHT_VERSION, std::string(kind_->name), name_->Get(), state.health};
+  return {BATCHSIGHT_VERSION, std::string(kind_->name), name_->Get(),
+          state.health,       ReadProcessUsage(),       options_.last_reload_successful()};
 }
 
 std::string Cluster::Render(const SourceBoard::State& state) const {
   const Health health = HealthOf(state);
-  TextPage page(config_.metrics.labels, {{"cluster", health.cluster}});
+  const std::shared_ptr<const MetricsOptions> metrics = options();
+  TextPage page(metrics->labels, {{"cluster", health.cluster}});
   // A disk can answer while the scheduler has yet to tell its name.
-  WriteClusterPage(health.cluster.empty() ? Snapshot() : state.snapshot, health, config_.metrics,
-                   page);
+  WriteClusterPage(health.cluster.empty() ? Snapshot() : state.snapshot, health, *metrics, page);
   return std::move(page).Text();
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "exporter/config/config.h"
+#include "exporter/config/live_options.h"
 #include "exporter/polling/cluster_name.h"
 #include "exporter/polling/source_board.h"
 #include "scrapers/io/local_site.h"
@@ -25,6 +26,10 @@ class Cluster {
   SourceBoard& board() { return *board_; }
   const Clock& clock() const { return io_->clock; }
 
+  // Use these, and not the Config's, which a reload leaves as they were.
+  std::shared_ptr<const MetricsOptions> options() const { return options_.Get(); }
+  void Reload();
+
   Health HealthOf(const SourceBoard::State& state) const;
   // The text of /metrics.
   std::string Render(const SourceBoard::State& state) const;
@@ -37,6 +42,7 @@ class Cluster {
   absl::Status Connect();
 
   const Config& config_;
+  LiveOptions options_;
   ProcessRunner runner_;
   LocalSite site_;
   SystemClock clock_;

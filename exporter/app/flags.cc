@@ -35,12 +35,18 @@ void AddSchedulerFlags(Flags flags, Config& config) {
   flags.Bytes("--poll.max-reply-size", config.poll.max_reply_bytes, "The largest reply accepted");
 }
 
+void AddWebFlags(Flags flags, Config& config) {
+  flags.Text("--web.listen-address", "HOST:PORT", config.listen_address, "Where to listen");
+  flags.Text("--web.config.file", "FILE", config.web_config_file,
+             "TLS, client certificates and passwords, as for other Prometheus exporters");
+}
+
 void AddClusterFlags(Flags flags, Config& config) {
   AddSchedulerFlags(flags, config);
   flags.Seconds("--poll.interval", config.poll.interval, "Time between polls of jobs and nodes");
   flags.Seconds("--poll.max-age", config.poll.max_age,
                 "How long data outlives failed polls (default: 10 intervals)");
-  flags.Text("--web.listen-address", "HOST:PORT", config.listen_address, "Where `serve` listens");
+  AddWebFlags(flags, config);
   flags.Custom("--sd.node-port", "PORT", std::to_string(config.node_port),
                "The port of the node targets in /sd", [&config](const std::string& text) {
                  if (absl::SimpleAtoi(text, &config.node_port) && config.node_port > 0 &&

@@ -17,6 +17,9 @@ Flags AddSubcommand(Flags parent, const std::string& name, const std::string& he
 // Which scheduler, and how to ask it.
 void AddSchedulerFlags(Flags flags, Config& config);
 
+// Where to listen, and for whom.
+void AddWebFlags(Flags flags, Config& config);
+
 // Those and all the rest of the cluster role's flags.
 void AddClusterFlags(Flags flags, Config& config);
 

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "exporter/app/flags.h"
+#include "exporter/app/process_usage.h"
 #include "exporter/app/role.h"
 #include "exporter/app/subcommands.h"
 #include "exporter/exposition/text_page.h"
@@ -56,8 +57,10 @@ int RunNode(const NodeOptions& options) {
   SourceBoard board(NodeSources(options, runner), config.poll, clock);
 
   const auto health = [&](const SourceBoard::State& state) {
-    return Health{
-        .version = BATCHSIGHT_VERSION, .cluster = config.cluster, .sources = state.health};
+    return Health{.version = BATCHSIGHT_VERSION,
+                  .cluster = config.cluster,
+                  .sources = state.health,
+                  .process = ReadProcessUsage()};
   };
   const auto render = [&](const SourceBoard::State& state) {
     TextPage page(config.metrics.labels, {{"cluster", config.cluster}, {"node", options.node}});
@@ -95,7 +98,7 @@ void AddNodeSubcommand(Flags top) {
   flags.Text("--cluster", "NAME", config.cluster, "The cluster label (default: the target's)");
   flags.Text("--node", "NAME", options->node, "The node label (default: the target's)");
   flags.Switch("--once", options->once, "Print the page and exit");
-  flags.Text("--web.listen-address", "HOST:PORT", config.listen_address, "Where to listen");
+  AddWebFlags(flags, config);
   flags.Seconds("--poll.interval", config.poll.interval, "Time between readings");
   flags.Seconds("--poll.timeout", config.poll.timeout, "Time allowed for a command or a mount");
   AddDirectoryFlag(flags, "--path.procfs", options->paths.procfs, "Where the node's /proc is");

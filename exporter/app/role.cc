@@ -60,12 +60,13 @@ Routes CommonRoutes(const LatestPage& latest) {
 
 int ServeRole(const Role& role, const Config& config, Routes routes) {
   std::signal(SIGPIPE, SIG_IGN);
-  const StopSignal stop(role.cancel, 0);
+  StopSignal stop(role.cancel, 0, StopSignal::Hangup::kReloads);
 
   LatestPage latest;
   latest.Publish(role, role.board.Current());
   routes.merge(CommonRoutes(latest));
-  const auto server = Server::Start(config.listen_address, std::move(routes));
+  const auto server =
+      Server::Start(config.listen_address, config.web_config_file, std::move(routes));
   if (!server.ok()) return CannotStart(server.status());
   spdlog::info("watching {}; listening on {}:{}", role.watching,
                config.listen_address.substr(0, config.listen_address.rfind(':')),
@@ -73,7 +74,7 @@ int ServeRole(const Role& role, const Config& config, Routes routes) {
 
   const Poller poller(role.board, config.poll.interval,
                       [&](const SourceBoard::State& state) { latest.Publish(role, state); });
-  stop.Wait();
+  while (stop.WaitForReload()) role.reload();
   spdlog::info("stopping");
   return 0;
 }

@@ -15,7 +15,8 @@ struct Role {
   std::string_view watching;  // For the log.
   SourceBoard& board;
   std::function<std::string(const SourceBoard::State&)> render;  // The text of /metrics.
-  std::function<void()> cancel;  // Ends the requests in progress, and refuses later ones.
+  std::function<void()> cancel;          // Ends the requests in progress, and refuses later ones.
+  std::function<void()> reload = [] {};  // At SIGHUP.
 };
 
 // Both return the exit code, and must be called before any thread is started.

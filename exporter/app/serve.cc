@@ -10,7 +10,7 @@ namespace {
 Role ClusterRole(Cluster& cluster) {
   return {cluster.kind().name, cluster.board(),
           [&](const SourceBoard::State& state) { return cluster.Render(state); },
-          [&] { cluster.Cancel(); }};
+          [&] { cluster.Cancel(); }, [&] { cluster.Reload(); }};
 }
 
 Routes ClusterRoutes(Cluster& cluster, const Config& config) {

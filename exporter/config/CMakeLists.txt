@@ -1,1 +1,1 @@
-batchsight_library(config metrics io)
+batchsight_library(config metrics io OpenSSL::SSL)

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "exporter/config/disk_config.h"
+#include "exporter/config/label_config.h"
 #include "exporter/config/setting.h"
 #include "fmt/format.h"
 #include "re2/re2.h"
@@ -63,21 +64,6 @@ void ReadHostGroups(const Setting& setting, std::vector<HostGroupPattern>& host_
   }
 }
 
-void ReadLabels(const Setting& setting, LabelPolicy& policy) {
-  setting.AllowKeys({"drop"});
-  std::vector<std::string_view> droppable = {"name"};
-  for (const OwnerField& field : kOwnerFields) droppable.push_back(field.label);
-  for (const Setting& item : setting["drop"].Items()) {
-    std::string label;
-    item.ReadText(label);
-    if (std::ranges::find(droppable, label) == droppable.end()) {
-      item.Fail(fmt::format("\"{}\" cannot be dropped; expected one of {}", label,
-                            fmt::join(droppable, ", ")));
-    }
-    policy.dropped.insert(label);
-  }
-}
-
 void ReadSchedulers(const Setting& top, SchedulerSettings& settings) {
   const Setting gridengine = top["gridengine"];
   gridengine.AllowKeys({"gpu_resource", "memory_resource"});
@@ -119,11 +105,12 @@ absl::Status ReadConfigFile(Config& config) {
         "lsf",
         "sources",
     });
+    for (const auto& [key, value] : top.Entries()) config.file_keys[key] = value.Dump();
     ReadSchedulers(top, config.schedulers);
     ReadExceptions(top["exceptions"], config.metrics.exceptions);
     ReadHostGroups(top["host_groups"], config.metrics.host_groups);
     config.filesystems = ReadFilesystems(top["disk"]);
-    ReadLabels(top["labels"], config.metrics.labels);
+    config.metrics.labels = ReadLabelPolicy(top["labels"]);
     ReadSources(top["sources"], config.poll);
   });
 }

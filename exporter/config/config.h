@@ -43,6 +43,7 @@ struct Config {
   std::string cluster;
   std::string config_file;
   std::string listen_address = "127.0.0.1:10341";
+  std::string web_config_file;
   int node_port = 10342;  // In the targets of /sd.
   std::string log_level = "info";
   std::string log_format = "logfmt";
@@ -52,6 +53,7 @@ struct Config {
   std::vector<quota::FilesystemSettings> filesystems;
   PollOptions poll;
   MetricsOptions metrics;
+  std::map<std::string, std::string> file_keys;  // The text of each top key, to notice changes.
 };
 
 inline constexpr double kShortestInterval = 0.01;

@@ -126,6 +126,18 @@ void Setting::ReadRatio(double& target) const {
   target = percent ? *number / 100 : *number;
 }
 
+void Setting::ReadNamedFile(std::string& target) const {
+  if (!present()) return;
+  std::string name;
+  ReadText(name);
+  const std::filesystem::path path = std::filesystem::path(file_->path).parent_path() / name;
+  const absl::StatusOr<std::string> contents = ReadWholeFile(path, kMaxFileBytes);
+  if (!contents.ok()) return Fail(MessageOf(contents.status()));
+  target = *contents;
+}
+
+std::string Setting::Dump() const { return YAML::Dump(*node_); }
+
 void Setting::Fail(std::string_view problem) const {
   file_->first_mistake.Update(absl::InvalidArgumentError(
       fmt::format("{}:{}: {}{}{}", file_->path, line_, key_, key_.empty() ? "" : ": ", problem)));

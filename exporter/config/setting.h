@@ -36,6 +36,11 @@ class Setting {
   void ReadSwitch(bool& target) const;
   void ReadSeconds(double& target) const;
   void ReadRatio(double& target) const;  // 0 to 1, or a percentage.
+  // The contents, up to 1 MiB, of the file at this path, which is relative to the YAML file.
+  void ReadNamedFile(std::string& target) const;
+
+  // As YAML, without comments.
+  std::string Dump() const;
 
   void Fail(std::string_view problem) const;
 

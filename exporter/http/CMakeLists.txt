@@ -1,3 +1,3 @@
-find_library(CIVETWEB civetweb REQUIRED)
 pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
-batchsight_library(http metrics ${CIVETWEB} PkgConfig::libdeflate)
+pkg_check_modules(libxcrypt REQUIRED IMPORTED_TARGET libxcrypt)
+batchsight_library(http config civetweb OpenSSL::SSL PkgConfig::libdeflate PkgConfig::libxcrypt)

@@ -1,17 +1,34 @@
 #include "exporter/http/server.h"
 
 #include <civetweb.h>
+#include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
+#include <chrono>
 #include <utility>
 
+#include "exporter/http/access.h"
 #include "fmt/core.h"
 #include "re2/re2.h"
+#include "scrapers/io/files.h"
 #include "scrapers/text/status_macros.h"
 #include "spdlog/spdlog.h"
 
 namespace batchsight {
 namespace {
+
+// A connection holds a thread from its first moment. docs/security.md states these limits.
+constexpr const char* kThreads = "64";
+constexpr const char* kSilenceMilliseconds = "4000";
+constexpr const char* kMaxRequestBytes = "16384";
+constexpr std::chrono::seconds kLongestReply(60);
+constexpr size_t kBytesAWrite = size_t{256} << 10;
+
+bool HasIpv6() {
+  return mg_check_feature(MG_FEATURES_IPV6) != 0 &&
+         Descriptor(socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0)).is_open();
+}
 
 // CivetWeb's own syntax would also take lists, and suffixes that switch on TLS or redirects.
 absl::StatusOr<std::string> ListeningPort(std::string_view address) {
@@ -24,42 +41,48 @@ absl::StatusOr<std::string> ListeningPort(std::string_view address) {
         fmt::format("--web.listen-address: \"{}\" is not HOST:PORT or :PORT", address));
   }
   if (host.starts_with('[') && mg_check_feature(MG_FEATURES_IPV6) == 0) {
-    return absl::UnimplementedError("--web.listen-address: this build's CivetWeb has no IPv6");
+    return absl::UnimplementedError(
+        "--web.listen-address: this build's CivetWeb has no IPv6. Build with scripts/run, or give "
+        "CMake -DBATCHSIGHT_CIVETWEB_SOURCE=DIR");
   }
+  // "+" takes IPv4 and IPv6 on one socket.
+  if (host == "[::]" || (host.empty() && HasIpv6())) return fmt::format("+{}", port);
   return fmt::format("{}:{}", host.empty() ? "0.0.0.0" : host, port);
 }
 
-void Send(mg_connection* connection, const Document& document, bool with_body) {
-  const char* encodings = mg_get_header(connection, "Accept-Encoding");
-  const bool gzip = !document.gzip_body.empty() && encodings != nullptr && AcceptsGzip(encodings);
-  const std::string& body = gzip ? document.gzip_body : document.body;
-  const std::string head = fmt::format(
-      "HTTP/1.1 {} {}\r\n"
-      "Content-Type: {}\r\n"
-      "Content-Length: {}\r\n"
-      "{}"
-      "Allow: GET, HEAD\r\n"
-      "Vary: Accept-Encoding\r\n"
-      "Cache-Control: no-store\r\n"
-      "X-Content-Type-Options: nosniff\r\n"
-      "Content-Security-Policy: default-src 'none'; style-src 'unsafe-inline'\r\n"
-      "Connection: close\r\n\r\n",
-      document.status, mg_get_response_code_text(connection, document.status),
-      document.content_type, body.size(), gzip ? "Content-Encoding: gzip\r\n" : "");
-  mg_write(connection, head.data(), head.size());
-  if (with_body) mg_write(connection, body.data(), body.size());
+std::string_view Header(const mg_connection* connection, const char* name) {
+  const char* value = mg_get_header(connection, name);
+  return value == nullptr ? "" : value;
 }
 
-// Takes every request, so that CivetWeb never serves a file.
-int OnRequest(mg_connection* connection) {
-  const mg_request_info& info = *mg_get_request_info(connection);
-  const std::string_view method = info.request_method;
-  const Request request{info.local_uri ? info.local_uri : "",
-                        info.query_string ? info.query_string : ""};
-  const SharedDocument document =
-      static_cast<const Server*>(info.user_data)->Answer(method, request);
-  Send(connection, *document, method != "HEAD");
-  return document->status;
+void Send(mg_connection* connection, const Document& document, bool with_body,
+          std::map<std::string, std::string> headers) {
+  const bool gzip =
+      !document.gzip_body.empty() && AcceptsGzip(Header(connection, "Accept-Encoding"));
+  std::string_view body = gzip ? document.gzip_body : document.body;
+  headers.insert({{"Content-Type", document.content_type},
+                  {"Content-Length", std::to_string(body.size())},
+                  {"Allow", "GET, HEAD"},
+                  {"Vary", "Accept-Encoding"},
+                  {"Cache-Control", "no-store"},
+                  {"X-Content-Type-Options", "nosniff"},
+                  {"Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'"},
+                  {"Connection", "close"}});
+  if (gzip) headers["Content-Encoding"] = "gzip";
+  if (document.status == 401) headers["WWW-Authenticate"] = "Basic realm=\"batchsight\"";
+  std::string head = fmt::format("HTTP/1.1 {} {}\r\n", document.status,
+                                 mg_get_response_code_text(connection, document.status));
+  for (const auto& [name, value] : headers) head += fmt::format("{}: {}\r\n", name, value);
+  head += "\r\n";
+  mg_write(connection, head.data(), head.size());
+
+  // CivetWeb's own time-out starts again with every few bytes that the client takes.
+  const auto deadline = std::chrono::steady_clock::now() + kLongestReply;
+  while (with_body && !body.empty() && std::chrono::steady_clock::now() < deadline) {
+    const size_t size = std::min(body.size(), kBytesAWrite);
+    if (std::cmp_not_equal(mg_write(connection, body.data(), size), size)) return;
+    body.remove_prefix(size);
+  }
 }
 
 // CivetWeb gives the cause of a failed start only to the log callback, on the starting thread.
@@ -73,23 +96,86 @@ int OnLogMessage(const mg_connection*, const char* message) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Server>> Server::Start(std::string_view address, Routes routes) {
-  ASSIGN_OR_RETURN(const std::string listening_port, ListeningPort(address));
-  [[maybe_unused]] static const unsigned features = mg_init_library(0);
-  std::array<const char*, 7> options = {"listening_ports",
-                                        listening_port.c_str(),
-                                        "num_threads",
-                                        "16",
-                                        "request_timeout_ms",
-                                        "10000",
-                                        nullptr};
-  mg_callbacks callbacks{};
-  callbacks.begin_request = OnRequest;
-  callbacks.log_message = OnLogMessage;
+// What CivetWeb's callbacks work with.
+struct Server::Site {
+  static int OnRequest(mg_connection* connection);
+  static int OnContextWanted(void** context, void* site);
+  SharedDocument Answer(std::string_view method, const Request& request) const;
 
-  std::unique_ptr<Server> server(new Server(std::move(routes)));
+  Routes routes;
+  std::unique_ptr<Access> access;
+  std::function<bool(SSL*)> on_hello;
+  SslContext listening_context;
+};
+
+// Takes every request, so that CivetWeb never serves a file.
+int Server::Site::OnRequest(mg_connection* connection) {
+  // Otherwise CivetWeb would wait for a request body, for as long as it kept trickling in.
+  mg_disable_connection_keep_alive(connection);
+  const mg_request_info& info = *mg_get_request_info(connection);
+  const Site& site = *static_cast<const Site*>(info.user_data);
+  const std::string_view method = info.request_method;
+  const Request request{info.local_uri ? info.local_uri : "",
+                        info.query_string ? info.query_string : ""};
+
+  const std::shared_ptr<const AccessRules> rules = site.access->Current();
+  SharedDocument document;
+  if (request.path != "/-/healthy" && request.path != "/-/ready") {
+    const auto* client =
+        info.client_cert ? static_cast<X509*>(info.client_cert->peer_cert) : nullptr;
+    document = rules->Refusal(client, Header(connection, "Authorization"));
+  }
+  if (!document) document = site.Answer(method, request);
+  Send(connection, *document, method != "HEAD", rules->config.headers);
+  return document->status;
+}
+
+// Also called at the end, when 1 tells CivetWeb that the context is not its to free.
+int Server::Site::OnContextWanted(void** context, void* site) {
+  *context = static_cast<Site*>(site)->listening_context.get();
+  return 1;
+}
+
+SharedDocument Server::Site::Answer(std::string_view method, const Request& request) const {
+  if (method != "GET" && method != "HEAD")
+    return PlainText(405, "Only GET and HEAD are allowed.\n");
+  const auto route = routes.find(request.path);
+  return route == routes.end() ? PlainText(404, "No such page. Try / or /metrics.\n")
+                               : route->second(request);
+}
+
+Server::Server(std::unique_ptr<Site> site) : site_(std::move(site)) {}
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(std::string_view address,
+                                                      const std::string& web_config_file,
+                                                      Routes routes) {
+  ASSIGN_OR_RETURN(std::string listening_port, ListeningPort(address));
+  std::unique_ptr<Server> server(new Server(std::make_unique<Site>()));
+  Site& site = *server->site_;
+  site.routes = std::move(routes);
+  ASSIGN_OR_RETURN(site.access, Access::Open(web_config_file));
+  if (!web_config_file.empty() && site.access->Current()->AdmitsAnybody())
+    spdlog::warn("{} asks for no password and no client certificate", web_config_file);
+  [[maybe_unused]] static const unsigned features = mg_init_library(0);
+
+  mg_callbacks callbacks{};
+  callbacks.begin_request = Site::OnRequest;
+  callbacks.log_message = OnLogMessage;
+  if (site.access->Current()->tls) {
+    listening_port += 's';
+    site.on_hello = [&site](SSL* connection) {
+      const std::shared_ptr<const AccessRules> rules = site.access->Current();
+      return rules->tls && rules->tls->ApplyTo(connection);
+    };
+    site.listening_context = ListeningContext(site.on_hello);
+    callbacks.external_ssl_ctx = Site::OnContextWanted;
+  }
+  std::array<const char*, 9> options = {
+      "listening_ports",  listening_port.c_str(), "num_threads",
+      kThreads,           "request_timeout_ms",   kSilenceMilliseconds,
+      "max_request_size", kMaxRequestBytes,       nullptr};
   last_message.clear();
-  server->context_ = mg_start(&callbacks, server.get(), options.data());
+  server->context_ = mg_start(&callbacks, &site, options.data());
   if (server->context_ == nullptr) {
     return absl::UnavailableError(fmt::format("cannot listen on {}: {}", address, last_message));
   }
@@ -104,14 +190,6 @@ int Server::port() const {
   mg_server_port listening{};
   mg_get_server_ports(context_, 1, &listening);
   return listening.port;
-}
-
-SharedDocument Server::Answer(std::string_view method, const Request& request) const {
-  if (method != "GET" && method != "HEAD")
-    return PlainText(405, "Only GET and HEAD are allowed.\n");
-  const auto route = routes_.find(request.path);
-  return route == routes_.end() ? PlainText(404, "No such page. Try / or /metrics.\n")
-                                : route->second(request);
 }
 
 }  // namespace batchsight

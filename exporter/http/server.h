@@ -26,19 +26,23 @@ using Routes = std::map<std::string, std::function<SharedDocument(const Request&
 class Server {
  public:
   // `address` is HOST:PORT, or :PORT for every interface. Port 0 takes any free one.
-  static absl::StatusOr<std::unique_ptr<Server>> Start(std::string_view address, Routes routes);
+  // `web_config_file` may be empty. Its rules guard every path but /-/healthy and /-/ready.
+  static absl::StatusOr<std::unique_ptr<Server>> Start(std::string_view address,
+                                                       const std::string& web_config_file,
+                                                       Routes routes);
 
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();
 
   int port() const;
-  SharedDocument Answer(std::string_view method, const Request& request) const;
 
  private:
-  explicit Server(Routes routes) : routes_(std::move(routes)) {}
+  struct Site;
 
-  const Routes routes_;
+  explicit Server(std::unique_ptr<Site> site);
+
+  const std::unique_ptr<Site> site_;
   mg_context* context_ = nullptr;
 };
 

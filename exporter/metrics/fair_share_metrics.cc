@@ -5,9 +5,9 @@ namespace batchsight {
 namespace {
 
 const Table<Share> kShares(
-    {{"account", Text(&Share::account)},
+    {{"account", Text(&Share::account), "account"},
      {"user", Text(&Share::user), "user"},
-     {"parent", Text(&Share::parent)},
+     {"parent", Text(&Share::parent), "account"},
      {"queue", Text(&Share::queue)}},
     {
         {.name = "hpc_fairshare_depth",
@@ -41,9 +41,11 @@ void Write(const View& view, Page& page) {
   if (shares == nullptr) return;
   // Without names, one user's figures would pass for those of all.
   const bool with_users = !view.options.labels.dropped.contains("user");
+  const bool with_accounts = !view.options.labels.dropped.contains("account");
   page.WriteEach(kShares, [&](auto add) {
     for (const Share& share : *shares) {
-      if (with_users || share.user.empty()) add(share);
+      if ((with_users || share.user.empty()) && (with_accounts || share.account.empty()))
+        add(share);
     }
   });
 }

@@ -25,11 +25,18 @@ struct SourceHealth {
   std::string warning;  // From the latest successful poll.
 };
 
+struct ProcessUsage {
+  Amount cpu_seconds;
+  Amount resident_bytes;
+};
+
 struct Health {
   std::string version;
   std::string scheduler;
   std::string cluster;  // Empty until it is known.
   std::vector<SourceHealth> sources;
+  ProcessUsage process;
+  std::optional<bool> last_reload_successful;  // Unknown without a configuration file.
 };
 
 }  // namespace batchsight

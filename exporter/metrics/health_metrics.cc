@@ -24,6 +24,21 @@ const Table<Health> kCluster(
         return health.cluster.empty() || health.scheduler.empty() ? Amount() : 1;
       }}});
 
+const Table<Health> kProcess(
+    {},
+    {
+        {.name = "batchsight_config_last_reload_successful",
+         .help = "0 if the last SIGHUP found the configuration file bad. The old one is in force.",
+         .value = Field<&Health::last_reload_successful>},
+        {.name = "process_cpu_seconds_total",
+         .help = "CPU time of the exporter, without the commands that it runs, at the last poll.",
+         .type = kCounter,
+         .value = [](const Health& health) { return health.process.cpu_seconds; }},
+        {.name = "process_resident_memory_bytes",
+         .help = "Resident memory of the exporter at the last poll.",
+         .value = [](const Health& health) { return health.process.resident_bytes; }},
+    });
+
 const Table<SourceHealth> kSources(
     {{"source", Text(&SourceHealth::name)}},
     {
@@ -66,6 +81,7 @@ const Table<Budget> kBudgets({{"budget", Text(&Budget::name)}},
 void Write(const View& view, Page& page) {
   page.WriteEach(kBuild, [&](auto add) { add(view.health); });
   page.WriteEach(kCluster, [&](auto add) { add(view.health); });
+  page.WriteEach(kProcess, [&](auto add) { add(view.health); });
   page.WriteEach(kSources, [&](auto add) {
     for (const SourceHealth& source : view.health.sources) {
       if (!source.absent && !(source.slow && source.polls == 0)) add(source);
@@ -82,7 +98,7 @@ Section HealthSection() {
   return {"Exporter health",
           "A source that is switched off, or that the site has not set up, has no series. `budget` "
           "is `jobs` or `owners`.",
-          {&kBuild, &kCluster, &kSources, &kBudgets},
+          {&kBuild, &kCluster, &kProcess, &kSources, &kBudgets},
           Write};
 }
 

@@ -17,6 +17,8 @@ constexpr int kMostDoublings = 2;
 // A poll may run several commands, each of which may take nearly the whole time-out.
 constexpr double kTimeoutsInASlowPoll = 5;
 
+constexpr const char* kHidden = "details are hidden, as names are; `batchsight check` shows them";
+
 }  // namespace
 
 double SteadySeconds() {
@@ -55,13 +57,14 @@ absl::Status SourceBoard::Poll(size_t source) {
   if (status.ok()) {
     NoteSuccess(slot, *std::move(reading));
   } else {
-    NoteFailure(slot, status);
+    NoteFailure(slot, hide_messages_ ? absl::Status(status.code(), kHidden) : status);
   }
   return status;
 }
 
 void SourceBoard::NoteSuccess(Slot& slot, Reading reading) {
   SourceHealth& health = slot.health;
+  if (hide_messages_ && !reading.warning.empty()) reading.warning = kHidden;
   if (slot.failures_in_a_row > 0) spdlog::info("source {} is up again", health.name);
   if (!reading.warning.empty() && reading.warning != health.warning) {
     spdlog::warn("source {}: {} ({} records skipped)", health.name, reading.warning,
@@ -100,6 +103,17 @@ double SourceBoard::Delay(size_t source) const {
   const int doublings = std::clamp(slot.failures_in_a_row - 1, 0, kMostDoublings);
   // A slow source is already gentler than any back-off.
   return std::max(interval, std::ldexp(std::min(interval, options_.interval), doublings));
+}
+
+void SourceBoard::Reconfigure(bool hide_messages) {
+  const std::lock_guard lock(mutex_);
+  ++version_;
+  hide_messages_ = hide_messages;
+  for (Slot& slot : slots_) {
+    for (std::string* message : {&slot.health.last_error, &slot.health.warning}) {
+      if (hide_messages && !message->empty()) *message = kHidden;
+    }
+  }
 }
 
 bool SourceBoard::IsTooOld(const Slot& slot) const {

@@ -39,6 +39,10 @@ class SourceBoard {
   // Seconds from the start of one poll to the next: longer after repeated failures.
   double Delay(size_t source) const;
 
+  // Follows a new configuration: the state counts as changed. With `hide_messages`, errors and
+  // warnings, which can name anybody, reach neither the log nor the health.
+  void Reconfigure(bool hide_messages);
+
   // Withdraws what has grown too old.
   State Current();
 
@@ -59,8 +63,9 @@ class SourceBoard {
   const Clock& clock_;
   const std::function<double()> steady_seconds_;
   mutable std::mutex mutex_;
-  std::vector<Slot> slots_;  // All but `source` is guarded by `mutex_`.
-  int64_t version_ = 0;      // Guarded by `mutex_`.
+  std::vector<Slot> slots_;     // All but `source` is guarded by `mutex_`.
+  int64_t version_ = 0;         // Guarded by `mutex_`.
+  bool hide_messages_ = false;  // Guarded by `mutex_`.
 };
 
 }  // namespace batchsight

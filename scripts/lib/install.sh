@@ -2,12 +2,12 @@
 # Installs what is missing, from Debian 12's packages. Each lab lists its own scheduler's packages.
 
 build_packages=(
-  g++ cmake ninja-build pkg-config ccache tzdata
+  g++ cmake ninja-build pkg-config ccache tzdata dpkg-dev libcrypt-dev libssl-dev
   libabsl-dev libcivetweb-dev libcli11-dev libcurl4-openssl-dev libdeflate-dev libfmt-dev
   libpugixml-dev libre2-dev libsimdjson-dev libspdlog-dev libsqlite3-dev libutf8proc-dev
   libyaml-cpp-dev prometheus-cpp-dev zlib1g-dev
 )
-test_packages=(libgmock-dev libgtest-dev librapidcheck-dev)
+test_packages=(libgmock-dev libgtest-dev librapidcheck-dev openssl)
 lint_packages=(clang-format clang-tidy git shellcheck)
 fuzz_packages=(clang libclang-rt-dev)
 
@@ -83,4 +83,30 @@ unpack_tools() {
   write_tool prometheus '"$usr/bin/prometheus" --web.local-assets="$usr/share/prometheus/web"'
   write_tool promtool '"$usr/bin/promtool"'
   echo "${unpacked_packages[*]}" >"$tools/packages"
+}
+
+# Leaves Debian's source of CivetWeb in $tools/civetweb, for cmake/civetweb.cmake. It comes from the
+# archive that offers the binary, through lists of our own: the system's sources stay as they are.
+fetch_civetweb() {
+  local version archive suite work=$tools/civetweb.part
+  # shellcheck disable=SC2016 # The braces are dpkg's.
+  version=$(dpkg-query -Wf '${source:Version}' libcivetweb-dev)
+  [[ $(cat "$tools/civetweb/version" 2>/dev/null) != "$version" ]] || return 0
+  say "Unpacking the source of CivetWeb under build/tools/"
+  [[ -n $(apt-cache madison libcivetweb-dev) ]] || as_root apt-get update -qq
+  read -r _ _ _ _ archive suite _ < <(apt-cache madison libcivetweb-dev)
+  rm -rf "$work"
+  mkdir -p "$work/lists/partial"
+  echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $archive ${suite%/*} ${suite##*/}" \
+    >"$work/sources.list"
+  local apt=(
+    apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-
+    -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o "APT::Sandbox::User=$(id -un)"
+  )
+  (cd "$work" && "${apt[@]}" update && "${apt[@]}" source --download-only civetweb) ||
+    die "cannot fetch the source package civetweb from $archive"
+  rm -rf "$tools/civetweb"
+  dpkg-source -q --no-check --no-copy --extract "$work"/civetweb_*.dsc "$tools/civetweb" >/dev/null
+  rm -rf "$work"
+  echo "$version" >"$tools/civetweb/version"
 }

@@ -77,17 +77,3 @@ test('a frozen command holds back no other source, and SIGTERM leaves no child',
   assert.equal((await stop()).status, 0);
   await eventually('its end', () => assert.deepEqual(pids.map(isAlive), [false, false]));
 });
-
-test('a hang-up stops it, unless it was started by nohup', async (t) => {
-  const { env } = await simulatedCluster(t);
-  const args = ['serve', '--poll.interval=200ms'];
-  const plain = await startBatchsight(t, args, { env, wrapper: ['/usr/bin/env', '--default-signal=HUP'] });
-  assert.equal((await plain.stop('SIGHUP')).status, 0);
-
-  const { pid, scrape, stop } = await startBatchsight(t, args, { env, wrapper: ['/usr/bin/nohup'] });
-  const polls = async () => (await scrape()).value('batchsight_source_polls_total', { source: 'jobs' });
-  process.kill(pid, 'SIGHUP');
-  const before = await polls();
-  await waitFor('more polls', async () => (await polls()) > before + 2);
-  assert.equal((await stop()).status, 0);
-});

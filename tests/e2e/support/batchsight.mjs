@@ -5,7 +5,7 @@ import { built } from './paths.mjs';
 import { get, output, run, startServer } from './processes.mjs';
 
 // Nothing else is inherited, so that a test never finds this host's own scheduler.
-function isolated(env) {
+export function isolated(env) {
   const sanitizerOptions = Object.entries(process.env).filter(([name]) => name.endsWith('SAN_OPTIONS'));
   return { ...Object.fromEntries(sanitizerOptions), PATH: '/nonexistent', ...env };
 }

@@ -8,3 +8,6 @@ export const built = (name) => path.resolve(root, process.env.BATCHSIGHT_BUILD ?
 
 /** `prometheus`, `promtool`, `alertmanager` or `amtool`, where scripts/test unpacks them. */
 export const tool = (name) => path.join(root, 'build/tools/bin', name);
+
+/** The flag that makes batchsight answer from the replies of a real Slurm. */
+export const replayFlag = `--replay=${path.join(root, 'tests/fixtures/recordings/format-1')}`;

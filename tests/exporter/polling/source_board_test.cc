@@ -24,7 +24,7 @@ class SourceBoardTest : public ::testing::Test {
   const Parsed<Job> two_jobs_{.records = {Job(), Job()}};
   absl::StatusOr<Parsed<Job>> reply_;
   double seconds_ = 0;
-  FixedClock clock_{absl::FromUnixSeconds(1000)};
+  FixedClock clock_{absl::FromUnixSeconds(1000)};  // Assign to it to step the wall clock.
   SourceBoard board_{{MakeSource("jobs", 1, [this] { return reply_; })},
                      PollOptions{.interval = 30},
                      clock_,
@@ -79,6 +79,63 @@ TEST_F(SourceBoardTest, OnlyASourceThatNeverWorkedIsAbsent) {
   Poll(two_jobs_);
   Poll(absl::UnimplementedError("no accounting"));
   EXPECT_FALSE(JobsHealth().absent);
+}
+
+TEST_F(SourceBoardTest, AClockStepNeitherAgesDataNorKeepsItAlive) {
+  Poll(two_jobs_);
+  clock_ = FixedClock(absl::FromUnixSeconds(1000) + absl::Hours(24));
+  seconds_ = 30;
+  Poll(kDown);
+  EXPECT_NE(Jobs(), nullptr);
+  EXPECT_EQ(board_.Delay(0), 30);
+
+  Poll(two_jobs_);
+  EXPECT_EQ(JobsHealth().last_success, 87400);
+  clock_ = FixedClock(absl::FromUnixSeconds(500));
+  seconds_ = 331;
+  Poll(kDown);
+  EXPECT_EQ(Jobs(), nullptr);
+
+  Poll(two_jobs_);
+  EXPECT_NE(Jobs(), nullptr);
+  EXPECT_EQ(JobsHealth().last_success, 500);
+}
+
+TEST_F(SourceBoardTest, AClockStepDuringAPollIsNotInItsDuration) {
+  const auto poll = [this]() -> absl::StatusOr<Parsed<Job>> {
+    clock_ = FixedClock(absl::FromUnixSeconds(400));
+    seconds_ += 2;
+    return two_jobs_;
+  };
+  SourceBoard board({MakeSource("jobs", 1, poll)}, {}, clock_, [this] { return seconds_; });
+  ASSERT_TRUE(board.Poll(0).ok());
+  EXPECT_EQ(board.Current().health.front().duration_seconds, 2);
+}
+
+TEST_F(SourceBoardTest, DaylightSavingMovesNoTimestamp) {
+  absl::TimeZone berlin;
+  ASSERT_TRUE(absl::LoadTimeZone("Europe/Berlin", &berlin));
+  for (const int64_t change : {1774746000, 1792890000}) {  // 29 March and 25 October 2026.
+    const absl::Time before = absl::FromUnixSeconds(change - 15);
+    const absl::Time after = absl::FromUnixSeconds(change + 15);
+    ASSERT_NE(berlin.At(before).offset, berlin.At(after).offset);
+    clock_ = FixedClock(before, berlin);
+    Poll(two_jobs_);
+    clock_ = FixedClock(after, berlin);
+    seconds_ += 30;
+    EXPECT_NE(Jobs(), nullptr);
+    EXPECT_EQ(JobsHealth().last_success, change - 15);
+    Poll(two_jobs_);
+    EXPECT_EQ(JobsHealth().last_success, change + 15);
+  }
+}
+
+TEST_F(SourceBoardTest, HidesMessagesOldAndNewWhenAsked) {
+  Poll(absl::UnavailableError("no quota for alice"));
+  board_.Reconfigure(/*hide_messages=*/true);
+  EXPECT_TRUE(JobsHealth().last_error.starts_with("details are hidden"));
+  Poll(Parsed<Job>{.records = {Job()}, .skipped = 1, .warning = "alice's job"});
+  EXPECT_TRUE(JobsHealth().warning.starts_with("details are hidden"));
 }
 
 struct NamedScheduler final : Scheduler {

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "exporter/metrics/health.h"
+
+namespace batchsight {
+
+// This process's, as of now.
+ProcessUsage ReadProcessUsage();
+
+}  // namespace batchsight
