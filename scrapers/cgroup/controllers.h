@@ -20,7 +20,13 @@ struct Sample {
   bool counts_oom_kills = false;
   bool devices_are_listed = false;  // So `job.gpu_minors` is complete, even if empty.
   std::vector<int> stepd_pids;      // Slurm's own, in a cgroup that users cannot enter.
+  int polls = 0;                    // Those that have seen it, with this one.
+  // Processes, CPUs and the limit are dear to read or slow to change. Between surveys they are
+  // carried over.
+  bool surveyed = true;
 };
+
+using Samples = std::map<std::string, Sample>;  // By path.
 
 struct ReadOptions {
   DeviceFilter counted_device;
@@ -28,9 +34,9 @@ struct ReadOptions {
   bool new_oom_kills = true;  // There has been one on this machine since the last poll.
 };
 
-// Samples by path, from the v2 hierarchy at `sysfs`/fs/cgroup or the v1 hierarchies below it.
+// Reads the v2 hierarchy at `sysfs`/fs/cgroup or the v1 hierarchies below it.
 // Unimplemented if there are none.
-absl::StatusOr<std::map<std::string, Sample>> ReadHierarchies(const HostPaths& paths,
-                                                              const ReadOptions& options);
+absl::StatusOr<Samples> ReadHierarchies(const HostPaths& paths, const ReadOptions& options,
+                                        const Samples& last);
 
 }  // namespace batchsight::cgroup

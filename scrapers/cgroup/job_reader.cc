@@ -4,7 +4,6 @@
 #include <set>
 
 #include "fmt/core.h"
-#include "scrapers/cgroup/controllers.h"
 #include "scrapers/text/status_macros.h"
 
 namespace batchsight::cgroup {
@@ -50,10 +49,10 @@ double Sum(const std::map<std::string, double>& parts) {
 
 }  // namespace
 
-void JobReader::ResolveSluids(std::map<std::string, Sample>& samples, Parsed<JobOnNode>& parsed) {
+void JobReader::ResolveSluids(Parsed<JobOnNode>& parsed) {
   const Directory proc(paths_.procfs);
   std::map<std::string, std::string> resolved;
-  for (auto& [path, sample] : samples) {
+  for (auto& [path, sample] : samples_) {
     std::string& id = sample.job.id;
     if (!IsSluid(id)) continue;
     std::string number = ids_by_sluid_[id];
@@ -70,7 +69,6 @@ void JobReader::ResolveSluids(std::map<std::string, Sample>& samples, Parsed<Job
       parsed.Warn("cannot read the title of slurmstepd, so a job is shown under its SLUID");
     }
   }
-  std::erase_if(samples, [](const auto& entry) { return entry.second.job.id.empty(); });
   ids_by_sluid_ = std::move(resolved);
 }
 
@@ -114,14 +112,15 @@ absl::StatusOr<Parsed<JobOnNode>> JobReader::operator()() {
   const ReadOptions options{.counted_device = HardwareOnly(sys),
                             .has_gpus = dev.Has("nvidiactl") || dev.Has("kfd"),
                             .new_oom_kills = !oom_kills || oom_kills != machine_oom_kills_};
-  ASSIGN_OR_RETURN(auto samples, ReadHierarchies(paths_, options));
+  ASSIGN_OR_RETURN(samples_, ReadHierarchies(paths_, options, samples_));
   machine_oom_kills_ = oom_kills;
 
   Parsed<JobOnNode> parsed;
-  ResolveSluids(samples, parsed);
+  ResolveSluids(parsed);
   std::map<std::string, JobOnNode> jobs;
   std::set<std::string> with_listed_devices;
-  for (const auto& [path, sample] : samples) {
+  for (const auto& [path, sample] : samples_) {
+    if (sample.job.id.empty()) continue;
     Merge(path, sample, histories_[sample.job.id], jobs[sample.job.id]);
     if (sample.devices_are_listed) with_listed_devices.insert(sample.job.id);
   }

@@ -6,13 +6,12 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "scrapers/cgroup/controllers.h"
 #include "scrapers/host/kernel_files.h"
 #include "scrapers/model/job_on_node.h"
 #include "scrapers/model/parsed.h"
 
 namespace batchsight::cgroup {
-
-struct Sample;
 
 // Reads every job on this machine from its cgroups. A cgroup that vanishes meanwhile is no error.
 class JobReader {
@@ -35,11 +34,13 @@ class JobReader {
     std::vector<std::string> gpu_names;
   };
 
-  void ResolveSluids(std::map<std::string, Sample>& samples, Parsed<JobOnNode>& parsed);
+  // Leaves the id empty where it cannot be known yet.
+  void ResolveSluids(Parsed<JobOnNode>& parsed);
   static void Merge(const std::string& path, const Sample& sample, History& history,
                     JobOnNode& job);
 
   HostPaths paths_;
+  Samples samples_;
   Amount machine_oom_kills_ = 0;
   std::map<std::string, std::string> ids_by_sluid_;
   std::map<std::string, History> histories_;

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 
 #include <cerrno>
-#include <memory>
+#include <utility>
 #include <vector>
 
 #include "fmt/core.h"
@@ -68,12 +68,11 @@ absl::Status Search(const Directory& directory, const std::string& path, size_t 
       }
     }
     if (id.empty() && deeper.empty()) continue;
-    const Directory child(directory, name);
-    const std::string child_path = fmt::format("{}/{}", path, name);
-    if (!id.empty() && child.error() == 0) {
-      visit({child, child_path, id});
+    std::string child_path = fmt::format("{}/{}", path, name);
+    if (id.empty()) {
+      RETURN_IF_ERROR(Search({directory, name}, child_path, depth + 1, deeper, visit));
     } else {
-      RETURN_IF_ERROR(Search(child, child_path, depth + 1, deeper, visit));
+      visit({directory, name, std::move(child_path), std::move(id)});
     }
   }
   return absl::OkStatus();

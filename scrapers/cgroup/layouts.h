@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,10 +10,19 @@
 
 namespace batchsight::cgroup {
 
+// Its files are read through the parent, because opening is most of what a poll costs.
 struct JobCgroup {
-  const Directory& directory;
+  const Directory& parent;
+  const std::string& name;
   std::string path;  // Within its hierarchy.
   std::string id;    // In the form of `job_id`, or a SLUID.
+
+  Directory Open() const { return {parent, name}; }
+  std::optional<std::string> Read(const char* file) const {
+    return parent.Read(PathOf(file).c_str());
+  }
+  Amount Number(const char* file) const { return parent.Number(PathOf(file).c_str()); }
+  std::string PathOf(const char* file) const { return name + '/' + file; }
 };
 
 // Visits each job cgroup of any scheduler in one hierarchy, looking only where they keep them.

@@ -118,6 +118,19 @@ TEST_F(CgroupTest, ReadsVersion2) {
   EXPECT_EQ(job.processes, 3);
 }
 
+TEST_F(CgroupTest, UseIsAlwaysFreshAndProcessesAreAtMostFourPollsOld) {
+  WriteV2("job_5/memory.max", "4096\n");
+  std::string pids;
+  for (int poll = 1; poll <= 12; ++poll) {
+    WriteV2("job_5/cpu.stat", fmt::format("usage_usec {}000000\n", poll));
+    WriteV2("job_5/cgroup.procs", pids += fmt::format("{}\n", poll));
+    const JobOnNode job = OnlyJob();
+    EXPECT_EQ(job.cpu_used_seconds, poll);
+    EXPECT_GT(job.processes, std::max(0, poll - 4));
+    EXPECT_EQ(job.memory_limit_bytes, 4096);
+  }
+}
+
 TEST_F(CgroupTest, WhatIsNotCountedOrLimitedIsUnknown) {
   WriteV2("job_5/memory.max", "max\n");
   WriteV2("job_5/cpuset.cpus", "\n");
