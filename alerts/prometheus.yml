@@ -19,6 +19,7 @@ scrape_configs:
 
   # `batchsight node` on each node that the scheduler lists.
   - job_name: batchsight-node
+    scrape_interval: 15s # Its --poll.interval.
     honor_labels: true
     http_sd_configs:
       - url: 'http://127.0.0.1:10341/sd'

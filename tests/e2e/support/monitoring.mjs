@@ -18,7 +18,7 @@ const shipped = (name) => YAML.parse(fs.readFileSync(path.join(root, 'alerts', n
 export function nodeDiscovery(exporter) {
   const job = shipped('prometheus.yml').scrape_configs.find((each) => each.job_name === 'batchsight-node');
   const url = exporter.url + new URL(job.http_sd_configs[0].url).pathname;
-  return { ...job, http_sd_configs: [{ url, refresh_interval: '1s' }] };
+  return { ...job, scrape_interval: '1s', http_sd_configs: [{ url, refresh_interval: '1s' }] };
 }
 
 /** Resolves to what `promtool check metrics` objects to in a page: '' when it is clean. */
