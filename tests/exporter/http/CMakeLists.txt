@@ -1,0 +1,1 @@
+batchsight_tests(http_test http)
