@@ -1,7 +1,12 @@
 #include "scrapers/pbs/scheduler.h"
 
+#include <algorithm>
+
+#include "fmt/core.h"
 #include "scrapers/pbs/accounting.h"
+#include "scrapers/pbs/client.h"
 #include "scrapers/pbs/installation.h"
+#include "scrapers/text/strings.h"
 
 namespace batchsight::pbs {
 namespace {
@@ -10,12 +15,27 @@ class Pbs final : public Scheduler {
  public:
   Pbs(const SchedulerIo& io, Dialect dialect) : io_(io), dialect_(dialect) {}
 
-  std::vector<Source> Sources() override { return {}; }
+  std::vector<Source> Sources() override {
+    std::vector<Source> sources = {
+        MakeSource("jobs", 1, [this] { return client_.Jobs(); }),
+        MakeSource("nodes", 1, [this] { return client_.Nodes(); }),
+        MakeSource("queues", 2, [this] { return client_.Queues(); }),
+    };
+    if (dialect_ == Dialect::kPbs) {
+      sources.push_back(MakeSource("reservations", 2, [this] { return client_.Reservations(); }));
+    }
+    return sources;
+  }
 
   absl::StatusOr<std::string> ClusterName() override {
     const std::optional<Installation> installation = FindInstallation(io_.site, dialect_);
     if (installation && !installation->server.empty()) return installation->server;
-    return dialect_ == Dialect::kTorque ? "torque" : "pbs";
+    const absl::StatusOr<Server> server = client_.Settings();
+    if (server.ok()) return ShortServerName(server->name);
+    // There is no server to wait for where only day files are read.
+    if (absl::IsUnimplemented(server.status()))
+      return dialect_ == Dialect::kTorque ? "torque" : "pbs";
+    return server.status();
   }
 
   Accounting FindAccounting() override {
@@ -28,11 +48,40 @@ class Pbs final : public Scheduler {
         }};
   }
 
-  std::vector<Finding> Check() override { return {}; }
+  std::vector<Finding> Check() override {
+    const absl::StatusOr<Server> server = client_.Settings();
+    if (!server.ok()) {
+      const bool is_missing =
+          absl::IsNotFound(server.status()) || absl::IsUnimplemented(server.status());
+      return {{Finding::Level::kProblem, std::string(MessageOf(server.status())),
+               is_missing
+                   ? "Add the directory of the scheduler's qstat and pbsnodes to PATH."
+                   : "Check with `qstat -B` that the server answers this user on this host."}};
+    }
+    std::vector<Finding> findings = {
+        {Finding::Level::kOk,
+         fmt::format("{} {} on {}", dialect_ == Dialect::kTorque ? "Torque" : "PBS",
+                     server->version, server->name)}};
+    const absl::StatusOr<Parsed<Job>> jobs = client_.Jobs();
+    const auto lacks_group = [](const Job& job) { return job.owner.group.empty(); };
+    if (absl::IsPermissionDenied(jobs.status())) {
+      findings.push_back({Finding::Level::kProblem,
+                          "query_other_jobs is off, so this user would see an idle cluster",
+                          std::string(kShowJobs)});
+    } else if (dialect_ == Dialect::kPbs && jobs.ok() &&
+               std::ranges::any_of(jobs->records, lacks_group)) {
+      findings.push_back(
+          {Finding::Level::kWarning,
+           "egroup is hidden from this user, so a job submitted without -W group_list has no group",
+           std::string(kShowGroups)});
+    }
+    return findings;
+  }
 
  private:
   SchedulerIo io_;
   Dialect dialect_;
+  Client client_{io_, dialect_};
 };
 
 template <Dialect kDialect>

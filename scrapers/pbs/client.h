@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "scrapers/model/job.h"
+#include "scrapers/pbs/server.h"
+#include "scrapers/source/scheduler.h"
+
+namespace batchsight::pbs {
+
+// Runs the commands, and shares among the sources the replies that several need. Thread-safe.
+// On a host with no sign of the scheduler it runs nothing, and fails with Unimplemented.
+class Client {
+ public:
+  Client(const SchedulerIo& io, Dialect dialect) : io_(io), dialect_(dialect) {}
+
+  // PermissionDenied if other users' jobs are hidden.
+  absl::StatusOr<Parsed<Job>> Jobs();
+  absl::StatusOr<Parsed<Node>> Nodes();
+  absl::StatusOr<Parsed<Queue>> Queues();
+  absl::StatusOr<Parsed<Reservation>> Reservations();
+  absl::StatusOr<Server> Settings();
+
+ private:
+  // The last good value, fetched anew once it is `max_age` old. Callers wait for one another.
+  template <typename Value>
+  struct Kept {
+    template <typename Fetch>
+    absl::StatusOr<Value> Get(absl::Time now, absl::Duration max_age, Fetch fetch);
+
+    std::mutex mutex;
+    absl::StatusOr<Value> value;
+    absl::Time time;
+  };
+  using GpuCounts = std::map<std::string, double>;
+
+  absl::StatusOr<std::string> Run(std::string name, std::vector<std::string> torque_argv,
+                                  std::vector<std::string> pbs_argv);
+  absl::StatusOr<Server> FetchServer();
+  absl::StatusOr<QueueList> FetchQueues();
+  absl::StatusOr<GpuCounts> FetchJobs(Parsed<Job>& jobs);
+  absl::Status RequireAllJobsVisible(Parsed<Job>& jobs);
+  void CountGpusFromJobs(Parsed<Node>& nodes);
+
+  const SchedulerIo& io_;
+  Dialect dialect_;
+  Kept<Server> server_;
+  Kept<QueueList> queues_;
+  Kept<GpuCounts> gpus_;
+};
+
+inline constexpr std::string_view kShowJobs =
+    "As a manager, run: qmgr -c 'set server query_other_jobs = True'";
+inline constexpr std::string_view kShowGroups =
+    "Make this user an operator: qmgr -c 'set server operators += USER@HOST'";
+
+}  // namespace batchsight::pbs

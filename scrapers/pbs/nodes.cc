@@ -1,0 +1,191 @@
+#include "scrapers/pbs/nodes.h"
+
+#include <algorithm>
+#include <map>
+
+#include "fmt/core.h"
+#include "scrapers/pbs/notation.h"
+#include "scrapers/text/status_macros.h"
+#include "scrapers/text/strings.h"
+#include "scrapers/text/values.h"
+
+namespace batchsight::pbs {
+namespace {
+
+bool HasState(const Node& node, std::initializer_list<std::string_view> any_of) {
+  const std::vector<std::string_view> words = Words(node.native_state, ", ");
+  return std::ranges::find_first_of(words, any_of) != words.end();
+}
+
+NodeState StateOf(const Node& node) {
+  if (HasState(node, {"maintenance"})) return NodeState::kMaintenance;
+  // Silence is expected of a node that the scheduler has switched off.
+  if (node.power == Power::kOn && HasState(node, {"down", "unresolvable"})) return NodeState::kDown;
+  if (HasState(node, {"offline"})) {
+    return node.cpus_allocated > 0 ? NodeState::kDraining : NodeState::kDrained;
+  }
+  if (node.power != Power::kOn) return NodeState::kUp;
+  if (HasState(node, {"state-unknown", "stale", "Stale"})) return NodeState::kUnknown;
+  return HasState(node, {"free", "busy", "job-busy", "job-exclusive", "job-sharing", "reserve",
+                         "resv-exclusive", "time-shared", "wait-provisioning"})
+             ? NodeState::kUp
+             : NodeState::kUnknown;
+}
+
+void SettleState(Node& node) {
+  node.state = StateOf(node);
+  node.reserved = HasState(node, {"reserve", "resv-exclusive"});
+  if (node.state == NodeState::kUp) node.reason.clear();
+}
+
+// Entries and ranges alike are parted by commas: "1-2/10.head,0,6-7/35.head".
+Amount SlotsInUse(std::string_view jobs) {
+  double total = 0;
+  for (std::string_view entry : Words(jobs, ", ")) {
+    const Amount slots = CountSlots(TakeUntil(entry, '/'));
+    if (!slots) return std::nullopt;
+    total += *slots;
+  }
+  return total;
+}
+
+void ReadStatus(std::string_view status, bool reports, Node& node) {
+  std::map<std::string_view, std::string_view> values;
+  for (std::string_view pair : Split(status, ',')) {
+    const std::string_view key = TakeUntil(pair, '=');
+    values[key] = pair;
+  }
+  const auto size = [&](std::string_view key) { return ParseSize(values[key], Dialect::kTorque); };
+  node.architecture = values["arch"];
+  node.processors = ParseCount(values["ncpus"]);
+  node.memory_bytes = size("physmem");
+  // Both totmem and availmem include swap, so what is free of each cannot be told apart.
+  if (const Amount total = size("totmem"); total && node.memory_bytes) {
+    node.swap_bytes = std::max(0.0, *total - *node.memory_bytes);
+  }
+  if (!reports) return;  // A silent node keeps its last status.
+  node.load1 = ParseCount(values["loadave"]);
+  if (const Amount available = size("availmem"); available && node.swap_bytes) {
+    node.memory_free_bytes = std::max(0.0, *available - *node.swap_bytes);
+  }
+}
+
+GpuPool TorqueGpus(double total, std::string_view gpu_status, const Node& node) {
+  GpuPool pool{.total = total};
+  for (std::string_view pair : Words(gpu_status, ",;")) {
+    const std::string_view key = TakeUntil(pair, '=');
+    if (key == "gpu_product_name") pool.model = pair;
+    if (key != "gpu_state") continue;
+    pool.allocated = pool.allocated.value_or(0) + (pair == "Exclusive" || pair == "Shared" ? 1 : 0);
+  }
+  if (node.cpus_allocated == 0) pool.allocated = 0;
+  return pool;
+}
+
+Node ReadTorqueNode(const Record& record) {
+  Node node{.name = std::string(record.name)};
+  node.native_state = record["state"];
+  node.reason = record["note"];
+  if (!record["power_state"].empty() && record["power_state"] != "Running")
+    node.power = Power::kOff;
+  node.cpus = ParseCount(record["np"]);
+  node.cpus_allocated = SlotsInUse(record["jobs"]);
+  for (const std::string_view word : Words(record["properties"], ",")) {
+    node.features.emplace_back(word);
+  }
+  SettleState(node);
+  ReadStatus(record["status"],
+             node.power == Power::kOn && !HasState(node, {"down", "state-unknown"}), node);
+  if (const Amount gpus = ParseCount(record["gpus"]); gpus > 0) {
+    node.gpus = {TorqueGpus(*gpus, record["gpu_status"], node)};
+  }
+  return node;
+}
+
+void Add(Amount& total, Amount part) {
+  if (part) total = total.value_or(0) + *part;
+}
+
+void AddVnode(const Record& vnode, Node& host) {
+  // PBS leaves zeros out. "@other" borrows another vnode's resource, which is counted there.
+  const auto add = [&](std::string_view key, Amount& total, Amount& allocated) {
+    const Amount available = ParseSize(vnode.Get("resources_available", key), Dialect::kPbs);
+    if (!available) return;
+    Add(total, available);
+    Add(allocated, ParseSize(vnode.Get("resources_assigned", key), Dialect::kPbs).value_or(0));
+  };
+  add("ncpus", host.cpus, host.cpus_allocated);
+  add("mem", host.memory_bytes, host.memory_allocated_bytes);
+  if (ParseCount(vnode.Get("resources_available", "ngpus")) > 0) {
+    host.gpus.resize(1);
+    add("ngpus", host.gpus.front().total, host.gpus.front().allocated);
+  }
+  for (const std::string_view state : Words(vnode["state"], ", ")) {
+    if (HasState(host, {state})) continue;
+    host.native_state.append(host.native_state.empty() ? "" : ",").append(state);
+  }
+  if (host.reason.empty()) host.reason = vnode["comment"];
+  if (host.architecture.empty()) host.architecture = vnode.Get("resources_available", "arch");
+  if (vnode["Mom"] != host.name && !Contains(vnode["Mom"], ",")) host.address = vnode["Mom"];
+  if (!host.processors && vnode["pbs_version"] != "unavailable") {
+    host.processors = ParseCount(vnode["pcpus"]);
+  }
+  host.reason_time = std::max(host.reason_time, ParseCount(vnode["last_state_change_time"]));
+  if (!vnode["queue"].empty()) host.queues.emplace_back(vnode["queue"]);
+  std::ranges::move(FeaturesIn(vnode, "resources_available"), std::back_inserter(host.features));
+}
+
+void SettleHost(Node& host) {
+  if (HasState(host, {"sleep"})) host.power = Power::kOff;
+  if (HasState(host, {"provisioning"})) host.power = Power::kStarting;
+  SettleState(host);
+  if (host.state == NodeState::kUp) host.reason_time.reset();
+  for (std::vector<std::string>* names : {&host.queues, &host.features}) {
+    std::ranges::sort(*names);
+    names->erase(std::unique(names->begin(), names->end()), names->end());
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> FeaturesIn(const Record& record, std::string_view group) {
+  std::vector<std::string> features;
+  for (const auto& [its_group, key, value] : record.attributes) {
+    if (its_group != group || key == "host" || key == "vnode" || key == "arch") continue;
+    if (value == "True") {
+      features.emplace_back(key);
+    } else if (value != "False" && !value.starts_with('@') && !ParseNumber(value) &&
+               !ParseSize(value, Dialect::kPbs)) {
+      for (const std::string_view word : Words(value, ",")) {
+        features.push_back(fmt::format("{}={}", key, word));
+      }
+    }
+  }
+  return features;
+}
+
+absl::StatusOr<Parsed<Node>> ParseTorqueNodes(std::string_view text) {
+  Parsed<Node> nodes;
+  RETURN_IF_ERROR(ReadXml(text, "Node", "name", [&nodes](const Record& record) {
+    if (record.name.empty()) return nodes.Skip("a node's record is damaged");
+    nodes.records.push_back(ReadTorqueNode(record));
+  }));
+  return nodes;
+}
+
+absl::StatusOr<Parsed<Node>> ParsePbsNodes(std::string_view text) {
+  Parsed<Node> nodes;
+  std::map<std::string, size_t> places;
+  RETURN_IF_ERROR(ReadJson(text, "nodes", [&](const Record& vnode) {
+    if (vnode.name.empty()) return nodes.Skip("a vnode's record is damaged");
+    std::string host(vnode.Get("resources_available", "host"));
+    if (host.empty()) host = vnode.name.substr(0, vnode.name.find('['));
+    const auto [place, is_new] = places.try_emplace(host, nodes.records.size());
+    if (is_new) nodes.records.push_back({.name = host});
+    AddVnode(vnode, nodes.records[place->second]);
+  }));
+  std::ranges::for_each(nodes.records, SettleHost);
+  return nodes;
+}
+
+}  // namespace batchsight::pbs

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "scrapers/model/node.h"
+#include "scrapers/model/parsed.h"
+#include "scrapers/pbs/records.h"
+
+namespace batchsight::pbs {
+
+// `pbsnodes -x`. GPUs in use are unknown on a busy node that has no `gpu_status`.
+absl::StatusOr<Parsed<Node>> ParseTorqueNodes(std::string_view text);
+
+// `pbsnodes -av -F json`, with vnodes summed into their hosts. `queues` holds only the queues that
+// a host's vnodes are tied to.
+absl::StatusOr<Parsed<Node>> ParsePbsNodes(std::string_view text);
+
+// The site's own resources in `group` that describe and do not count: "ib" for one that is true,
+// and "model=a100" for each value of one that is text.
+std::vector<std::string> FeaturesIn(const Record& record, std::string_view group);
+
+}  // namespace batchsight::pbs

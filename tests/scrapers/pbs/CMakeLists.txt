@@ -1,0 +1,2 @@
+find_package(rapidcheck REQUIRED)
+batchsight_tests(pbs_test pbs rapidcheck)
