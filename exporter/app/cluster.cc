@@ -8,6 +8,7 @@
 #include "exporter/metrics/catalog.h"
 #include "fmt/core.h"
 #include "scrapers/quota/disk_source.h"
+#include "scrapers/slurm_rest/scheduler.h"
 #include "scrapers/source/detection.h"
 #include "scrapers/text/status_macros.h"
 
@@ -21,6 +22,21 @@ absl::StatusOr<const SchedulerKind*> ChooseScheduler(std::string_view name, Site
   if (kind == kinds.end())
     return absl::InvalidArgumentError(fmt::format("unknown scheduler \"{}\"", name));
   return &*kind;
+}
+
+// Null if the scheduler is to be read through its commands.
+absl::StatusOr<std::unique_ptr<CurlClient>> OpenSlurmRest(const Config& config) {
+  const SchedulerSettings::SlurmRest& rest = config.schedulers.slurm_rest;
+  if (rest.url.empty()) {
+    if ((rest.token_file + rest.user + rest.ca_file + rest.api_version).empty()) return nullptr;
+    return absl::InvalidArgumentError("the --slurm.rest flags need --slurm.rest.url");
+  }
+  if (!config.scheduler.empty() && config.scheduler != "slurm") {
+    return absl::InvalidArgumentError("--slurm.rest.url excludes --scheduler=" + config.scheduler);
+  }
+  ASSIGN_OR_RETURN(HttpServer server, slurm_rest::ServerFor(rest));
+  return CurlClient::Create(std::move(server), {std::chrono::duration<double>(config.poll.timeout),
+                                                config.poll.max_reply_bytes});
 }
 
 }  // namespace
@@ -37,7 +53,8 @@ absl::StatusOr<std::unique_ptr<Cluster>> Cluster::Open(const Config& config) {
 }
 
 absl::Status Cluster::Connect() {
-  RecordingHeader chosen{config_.scheduler, config_.cluster};
+  ASSIGN_OR_RETURN(http_, OpenSlurmRest(config_));
+  RecordingHeader chosen{http_ ? "slurm" : config_.scheduler, config_.cluster, http_ != nullptr};
   if (!config_.replay_directory.empty()) {
     if (!config_.record_directory.empty())
       return absl::InvalidArgumentError("--record excludes --replay");
@@ -54,12 +71,15 @@ absl::Status Cluster::Connect() {
 
   if (replayer_) {
     io_.emplace(SchedulerIo{*replayer_, *replayer_, *replayer_});
+    if (replayer_->header().over_http) io_->http = replayer_.get();
   } else if (!config_.record_directory.empty()) {
-    ASSIGN_OR_RETURN(recorder_,
-                     Recorder::Create(config_.record_directory, chosen, runner_, site_, clock_));
+    ASSIGN_OR_RETURN(recorder_, Recorder::Create(config_.record_directory, chosen, runner_, site_,
+                                                 clock_, http_.get()));
     io_.emplace(SchedulerIo{*recorder_, *recorder_, clock_});
+    if (http_) io_->http = recorder_.get();
   } else {
     io_.emplace(SchedulerIo{runner_, site_, clock_});
+    io_->http = http_.get();
   }
   io_->settings = config_.schedulers;
   scheduler_ = kind_->create(*io_);

@@ -8,6 +8,7 @@
 #include "exporter/config/live_options.h"
 #include "exporter/polling/cluster_name.h"
 #include "exporter/polling/source_board.h"
+#include "scrapers/io/curl_client.h"
 #include "scrapers/io/local_site.h"
 #include "scrapers/io/process_runner.h"
 #include "scrapers/io/recording.h"
@@ -21,7 +22,7 @@ class Cluster {
   static absl::StatusOr<std::unique_ptr<Cluster>> Open(const Config& config);
 
   const SchedulerKind& kind() const { return *kind_; }
-  bool IsConfiguredHere() { return replayer_ != nullptr || kind_->is_configured(site_); }
+  bool IsConfiguredHere() { return replayer_ || http_ || kind_->is_configured(site_); }
   Scheduler& scheduler() { return *scheduler_; }
   SourceBoard& board() { return *board_; }
   const Clock& clock() const { return io_->clock; }
@@ -35,7 +36,10 @@ class Cluster {
   std::string Render(const SourceBoard::State& state) const;
 
   // Ends the requests in progress, and refuses later ones.
-  void Cancel() { runner_.Cancel(); }
+  void Cancel() {
+    runner_.Cancel();
+    if (http_) http_->Cancel();
+  }
 
  private:
   explicit Cluster(const Config& config);
@@ -44,6 +48,7 @@ class Cluster {
   const Config& config_;
   LiveOptions options_;
   ProcessRunner runner_;
+  std::unique_ptr<CurlClient> http_;
   LocalSite site_;
   SystemClock clock_;
   std::unique_ptr<Recorder> recorder_;

@@ -33,6 +33,16 @@ void AddSchedulerFlags(Flags flags, Config& config) {
   flags.Text("--config.file", "FILE", config.config_file, "The YAML configuration file");
   flags.Seconds("--poll.timeout", config.poll.timeout, "Time allowed for one request");
   flags.Bytes("--poll.max-reply-size", config.poll.max_reply_bytes, "The largest reply accepted");
+  SchedulerSettings::SlurmRest& rest = config.schedulers.slurm_rest;
+  flags.Text("--slurm.rest.url", "URL", rest.url,
+             "Read Slurm through slurmrestd: http://HOST:PORT, https://HOST:PORT or unix:///PATH");
+  flags.Text("--slurm.rest.token-file", "FILE", rest.token_file,
+             "Holds the JWT; read at each request");
+  flags.Text("--slurm.rest.user", "NAME", rest.user, "The user that the token is for");
+  flags.Text("--slurm.rest.ca-file", "FILE", rest.ca_file,
+             "The authorities to trust (default: the system's)");
+  flags.Text("--slurm.rest.api-version", "VERSION", rest.api_version,
+             "Such as v0.0.41 (default: the newest that both sides know)");
 }
 
 void AddWebFlags(Flags flags, Config& config) {

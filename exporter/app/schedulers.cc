@@ -2,13 +2,13 @@
 
 #include "scrapers/lsf/scheduler.h"
 #include "scrapers/pbs/scheduler.h"
-#include "scrapers/slurm/scheduler.h"
+#include "scrapers/slurm_rest/scheduler.h"
 
 namespace batchsight {
 
 const std::vector<SchedulerKind>& SchedulerKinds() {
   static const std::vector<SchedulerKind> kinds = {
-      slurm::Kind(),
+      slurm_rest::Kind(),
       pbs::TorqueKind(),
       pbs::PbsKind(),
       lsf::Kind(),

@@ -63,34 +63,58 @@ absl::Status SaveReply(const fs::path& directory, const Command& command,
   return ReplacePrivateFile(ReplyFile(directory, command.name, "yaml"), YAML::Dump(outcome) + "\n");
 }
 
+// A request is recorded like a command, with the HTTP status for its exit code.
+Command AsCommand(const HttpRequest& request) { return {request.name, {"GET", request.path}}; }
+
+absl::StatusOr<CommandResult> AsResult(absl::StatusOr<HttpReply> reply) {
+  if (!reply.ok()) return reply.status();
+  return CommandResult{reply->status, std::move(reply->body)};
+}
+
+absl::StatusOr<HttpReply> AsReply(absl::StatusOr<CommandResult> result) {
+  if (!result.ok()) return result.status();
+  return HttpReply{result->exit_code, std::move(result->out)};
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Recorder>> Recorder::Create(fs::path directory,
                                                            const RecordingHeader& header,
                                                            CommandRunner& commands, Site& site,
-                                                           const Clock& clock) {
+                                                           const Clock& clock, HttpClient* http) {
   RETURN_IF_ERROR(PrepareDirectory(directory));
   YAML::Node fields;
   fields["format"] = kRecordingFormat;
   fields["scheduler"] = header.scheduler;
   fields["cluster"] = header.cluster;
+  if (header.over_http) fields["over_http"] = true;
   fields["time"] = absl::ToUnixSeconds(clock.Now());
   fields["utc_offset_seconds"] = clock.Zone().At(clock.Now()).offset;
   RETURN_IF_ERROR(ReplacePrivateFile(directory / kHeaderFile,
                                      fmt::format("{}{}\n", kNotice, YAML::Dump(fields))));
   RETURN_IF_ERROR(ReplacePrivateFile(directory / kSiteFile, ""));
-  return std::unique_ptr<Recorder>(new Recorder(std::move(directory), commands, site, clock));
+  return std::unique_ptr<Recorder>(new Recorder(std::move(directory), commands, site, clock, http));
 }
 
-absl::StatusOr<CommandResult> Recorder::Run(const Command& command) {
-  absl::StatusOr<CommandResult> result = commands_.Run(command);
+void Recorder::Save(const Command& command, const absl::StatusOr<CommandResult>& result) {
   // Stopping the program must not spoil the last good reply.
-  if (absl::IsCancelled(result.status())) return result;
+  if (absl::IsCancelled(result.status())) return;
   if (const absl::Status saved = SaveReply(directory_, command, result, clock_.Now());
       !saved.ok()) {
     spdlog::warn("cannot record: {}", MessageOf(saved));
   }
+}
+
+absl::StatusOr<CommandResult> Recorder::Run(const Command& command) {
+  absl::StatusOr<CommandResult> result = commands_.Run(command);
+  Save(command, result);
   return result;
+}
+
+absl::StatusOr<HttpReply> Recorder::Get(const HttpRequest& request) {
+  absl::StatusOr<CommandResult> result = AsResult(http_->Get(request));
+  Save(AsCommand(request), result);
+  return AsReply(std::move(result));
 }
 
 Site::Answer Recorder::Ask(Topic topic, std::string_view subject) {
@@ -127,7 +151,8 @@ absl::Status Replayer::Load() try {
         fmt::format("its format is {}, and this release reads up to {}; upgrade batchsight", format,
                     kRecordingFormat));
   }
-  header_ = {fields["scheduler"].as<std::string>(), fields["cluster"].as<std::string>("")};
+  header_ = {fields["scheduler"].as<std::string>(), fields["cluster"].as<std::string>(""),
+             fields["over_http"].as<bool>(false)};
   zone_ = absl::FixedTimeZone(fields["utc_offset_seconds"].as<int>());
   now_ = absl::FromUnixSeconds(fields["time"].as<int64_t>());
 
@@ -167,6 +192,10 @@ absl::StatusOr<CommandResult> Replayer::Run(const Command& command) {
   ASSIGN_OR_RETURN(result.err,
                    ReadWholeFile(ReplyFile(directory_, command.name, "stderr"), kMaxFileBytes));
   return result;
+}
+
+absl::StatusOr<HttpReply> Replayer::Get(const HttpRequest& request) {
+  return AsReply(Run(AsCommand(request)));
 }
 
 Site::Answer Replayer::Ask(Topic topic, std::string_view subject) {

@@ -9,6 +9,7 @@
 
 #include "scrapers/io/clock.h"
 #include "scrapers/io/command.h"
+#include "scrapers/io/http.h"
 #include "scrapers/io/site.h"
 
 // A recording is a directory that holds the latest reply to each command; docs/recordings.md
@@ -20,37 +21,48 @@ inline constexpr int kRecordingFormat = 1;
 struct RecordingHeader {
   std::string scheduler;
   std::string cluster;  // Only if the user named it.
+  bool over_http = false;
 };
 
 using SiteAnswers = std::map<std::pair<Site::Topic, std::string>, std::string>;
 
 // Passes requests on, and saves the replies. A failure to save is logged and costs no poll.
-class Recorder final : public CommandRunner, public Site {
+class Recorder final : public CommandRunner, public HttpClient, public Site {
  public:
   // Creates `directory`, or replaces the recording in it. Refuses one that holds other files.
-  // The referents outlive the recorder.
+  // The referents outlive the recorder. Without `http`, Get must not be called.
   static absl::StatusOr<std::unique_ptr<Recorder>> Create(std::filesystem::path directory,
                                                           const RecordingHeader& header,
                                                           CommandRunner& commands, Site& site,
-                                                          const Clock& clock);
+                                                          const Clock& clock,
+                                                          HttpClient* http = nullptr);
 
   absl::StatusOr<CommandResult> Run(const Command& command) override;
+  absl::StatusOr<HttpReply> Get(const HttpRequest& request) override;
   Answer Ask(Topic topic, std::string_view subject) override;
 
  private:
-  Recorder(std::filesystem::path directory, CommandRunner& commands, Site& site, const Clock& clock)
-      : directory_(std::move(directory)), commands_(commands), site_(site), clock_(clock) {}
+  Recorder(std::filesystem::path directory, CommandRunner& commands, Site& site, const Clock& clock,
+           HttpClient* http)
+      : directory_(std::move(directory)),
+        commands_(commands),
+        site_(site),
+        clock_(clock),
+        http_(http) {}
+
+  void Save(const Command& command, const absl::StatusOr<CommandResult>& result);
 
   const std::filesystem::path directory_;
   CommandRunner& commands_;
   Site& site_;
   const Clock& clock_;
+  HttpClient* const http_;
   std::mutex mutex_;
   SiteAnswers saved_;  // Guarded by `mutex_`.
 };
 
 // Answers from a recording, with the clock stopped at its last reply. Runs nothing.
-class Replayer final : public CommandRunner, public Site, public Clock {
+class Replayer final : public CommandRunner, public HttpClient, public Site, public Clock {
  public:
   static absl::StatusOr<std::unique_ptr<Replayer>> Open(std::filesystem::path directory);
 
@@ -58,6 +70,7 @@ class Replayer final : public CommandRunner, public Site, public Clock {
 
   // A command that was not recorded is Unimplemented: its source is absent, not broken.
   absl::StatusOr<CommandResult> Run(const Command& command) override;
+  absl::StatusOr<HttpReply> Get(const HttpRequest& request) override;
   Answer Ask(Topic topic, std::string_view subject) override;
   absl::Time Now() const override { return now_; }
   absl::TimeZone Zone() const override { return zone_; }

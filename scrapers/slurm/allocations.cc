@@ -1,5 +1,7 @@
 #include "scrapers/slurm/allocations.h"
 
+#include <algorithm>
+
 #include "absl/container/flat_hash_map.h"
 #include "fmt/core.h"
 #include "scrapers/slurm/fields.h"
@@ -54,6 +56,21 @@ void Merge(const Allocation& more, Allocation& sum) {
 
 }  // namespace
 
+std::vector<Allocation> SumByHolder(std::vector<Allocation> allocations) {
+  std::vector<Allocation> sums;
+  absl::flat_hash_map<std::string, size_t> positions;
+  for (Allocation& each : allocations) {
+    const auto [position, is_new] = positions.try_emplace(
+        fmt::format("{}|{}|{}|{}", each.account, each.user, each.qos, each.pool), sums.size());
+    if (is_new) {
+      sums.push_back(std::move(each));
+    } else {
+      Merge(each, sums[position->second]);
+    }
+  }
+  return sums;
+}
+
 absl::StatusOr<Parsed<Allocation>> ParseAllocations(std::string_view text) {
   if (!TrimStart(text).starts_with("Current Association Manager state")) {
     return UnexpectedReply(kCommand);
@@ -62,22 +79,12 @@ absl::StatusOr<Parsed<Allocation>> ParseAllocations(std::string_view text) {
   if (!Contains(text, "Association Records")) {
     return absl::UnimplementedError("Slurm keeps no budgets without accounting storage");
   }
-  Parsed<Allocation> parsed;
-  absl::flat_hash_map<std::string, size_t> positions;
+  std::vector<Allocation> found;
   for (const std::string_view line : Split(text, '\n')) {
     if (!line.starts_with("ClusterName=") && !line.starts_with("QOS=")) continue;
-    for (Allocation& found : ReadLimits(Record(line, {}))) {
-      const auto [position, is_new] = positions.try_emplace(
-          fmt::format("{}|{}|{}|{}", found.account, found.user, found.qos, found.pool),
-          parsed.records.size());
-      if (is_new) {
-        parsed.records.push_back(std::move(found));
-      } else {
-        Merge(found, parsed.records[position->second]);
-      }
-    }
+    std::ranges::move(ReadLimits(Record(line, {})), std::back_inserter(found));
   }
-  return parsed;
+  return Parsed<Allocation>{SumByHolder(std::move(found))};
 }
 
 }  // namespace batchsight::slurm

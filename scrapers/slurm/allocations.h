@@ -13,8 +13,11 @@ namespace batchsight::slurm {
 inline constexpr std::pair<std::string_view, std::string_view> kBudgetPools[] = {
     {"cpu", "cpu"}, {"gres/gpu", "gpu"}, {"billing", "billing"}};
 
-// The GrpTRESMins limits in the reply of `scontrol -o show assoc_mgr flags=assoc,qos`. A user's
-// limits in several partitions are added up. Fails with Unimplemented where there is no accounting.
+// Adds up the budgets that differ only in their partition.
+std::vector<Allocation> SumByHolder(std::vector<Allocation> allocations);
+
+// The GrpTRESMins limits in the reply of `scontrol -o show assoc_mgr flags=assoc,qos`.
+// Fails with Unimplemented where there is no accounting.
 absl::StatusOr<Parsed<Allocation>> ParseAllocations(std::string_view text);
 
 }  // namespace batchsight::slurm

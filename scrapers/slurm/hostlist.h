@@ -6,6 +6,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "fmt/core.h"
+#include "scrapers/model/parsed.h"
+#include "scrapers/text/strings.h"
 
 namespace batchsight::slurm {
 
@@ -16,5 +19,15 @@ inline constexpr size_t kMaxHostNameBytes = 255;
 // Fails with InvalidArgument for bad syntax, and with OutOfRange, before building the names, past
 // the limits above.
 absl::StatusOr<std::vector<std::string>> ExpandHostList(std::string_view text);
+
+// Likewise, but a failure costs only the list, with a warning about the `kind` called `name`.
+template <typename Record>
+std::vector<std::string> HostsOrWarn(std::string_view text, std::string_view kind,
+                                     std::string_view name, Parsed<Record>& parsed) {
+  absl::StatusOr<std::vector<std::string>> hosts = ExpandHostList(text);
+  if (hosts.ok()) return *std::move(hosts);
+  parsed.Warn(fmt::format("{} {}: {}", kind, name, MessageOf(hosts.status())));
+  return {};
+}
 
 }  // namespace batchsight::slurm

@@ -11,6 +11,9 @@ namespace batchsight::slurm {
 // The states in which an attempt has ended, as `sacct -s` takes them.
 inline constexpr std::string_view kEndStates = "BF,CA,CD,DL,F,NF,OOM,PR,RQ,RS,TO";
 
+// The node list of a job that never started.
+inline constexpr std::string_view kNeverRan = "None assigned";
+
 // Empty for a state in which the attempt has not ended.
 std::optional<Outcome> ClassifyOutcome(std::string_view state);
 

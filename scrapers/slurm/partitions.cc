@@ -10,12 +10,8 @@ constexpr RecordFormat kFormat = {"scontrol show partition", "PartitionName", "S
                                   "No partitions in the system"};
 
 Queue ReadPartition(const Record& record, Parsed<Queue>& /*parsed*/) {
-  const std::string_view state = record["State"];
-  return {
+  Queue queue{
       .name = std::string(record["PartitionName"]),
-      .native_state = std::string(state),
-      .accepts_jobs = state == "UP" || state == "DOWN",
-      .starts_jobs = state == "UP" || state == "DRAIN",
       .is_default = record["Default"] == "YES",
       .priority = ParseCount(record["PriorityTier"]),
       .time_limit_seconds = ParseClockDuration(record["MaxTime"]),
@@ -26,9 +22,17 @@ Queue ReadPartition(const Record& record, Parsed<Queue>& /*parsed*/) {
       .max_memory_per_node_bytes = ParseBytes(record["MaxMemPerNode"], kMebibyte),
       .max_memory_per_cpu_bytes = ParseBytes(record["MaxMemPerCPU"], kMebibyte),
   };
+  ApplyPartitionState(record["State"], queue);
+  return queue;
 }
 
 }  // namespace
+
+void ApplyPartitionState(std::string_view state, Queue& queue) {
+  queue.native_state = state;
+  queue.accepts_jobs = state == "UP" || state == "DOWN";
+  queue.starts_jobs = state == "UP" || state == "DRAIN";
+}
 
 absl::StatusOr<Parsed<Queue>> ParsePartitions(std::string_view text) {
   return ParseRecords<Queue>(text, kFormat, ReadPartition);

@@ -8,6 +8,9 @@
 
 namespace batchsight::slurm {
 
+// `state` is UP, DOWN, DRAIN or INACTIVE.
+void ApplyPartitionState(std::string_view state, Queue& queue);
+
 // The reply of `scontrol show partition`. A queue's priority is its PriorityTier.
 absl::StatusOr<Parsed<Queue>> ParsePartitions(std::string_view text);
 

@@ -30,11 +30,7 @@ Reservation ReadReservation(const Record& record, const ParseContext& context,
       // CoreCnt counts cores, and a core can be two CPUs.
       .cpus = record["CoreCnt"] == "0" ? 0 : TresValue(record["TRES"], "cpu"),
   };
-  if (auto nodes = ExpandHostList(record["Nodes"]); nodes.ok()) {
-    reservation.nodes = *std::move(nodes);
-  } else {
-    parsed.Warn(fmt::format("reservation {}: {}", reservation.name, MessageOf(nodes.status())));
-  }
+  reservation.nodes = HostsOrWarn(record["Nodes"], "reservation", reservation.name, parsed);
   return reservation;
 }
 

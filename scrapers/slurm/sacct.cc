@@ -93,11 +93,7 @@ void ReadRun(const Row& row, const ParseContext& context, FinishedJob& job,
   std::string_view exit = row[kExit];
   const Amount exit_code = ParseCount(TakeUntil(exit, ':'));
   ApplyExit(exit_code, ParseCount(exit), job);
-  if (auto nodes = ExpandHostList(row[kNodeList]); nodes.ok()) {
-    job.nodes = *std::move(nodes);
-  } else {
-    parsed.Warn(fmt::format("job {}: {}", row[kRawId], MessageOf(nodes.status())));
-  }
+  job.nodes = HostsOrWarn(row[kNodeList], "job", job.id, parsed);
 }
 
 // False if the row adds no job.
@@ -126,7 +122,7 @@ bool AddJob(const Row& row, const ParseContext& context, Parsed<FinishedJob>& pa
   job.end_time = *end;
   job.time_limit_seconds = Times(ParseCount(row[kLimitMinutes]), 60);
   // The Start of a job that never ran can be when it was cancelled.
-  const bool ran = row[kNodeList] != "None assigned";
+  const bool ran = row[kNodeList] != kNeverRan;
   ApplyTres(row[ran ? kAllocatedTres : kRequestedTres], job);
   if (ran) ReadRun(row, context, job, parsed);
   return true;

@@ -3,7 +3,6 @@
 #include <random>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "fmt/core.h"
 #include "scrapers/slurm/all_steps.h"
 #include "scrapers/slurm/allocations.h"
@@ -12,6 +11,7 @@
 #include "scrapers/slurm/fields.h"
 #include "scrapers/slurm/licenses.h"
 #include "scrapers/slurm/nodes.h"
+#include "scrapers/slurm/owner_names.h"
 #include "scrapers/slurm/partitions.h"
 #include "scrapers/slurm/reservations.h"
 #include "scrapers/slurm/sacct.h"
@@ -27,17 +27,6 @@ namespace {
 std::string NewNonce() {
   std::random_device random;
   return fmt::format("{:08x}{:08x}", random(), random());
-}
-
-// Asks once for each id.
-void ResolveIds(std::vector<Job>& jobs, std::string Owner::*field, Site& site,
-                std::string (Site::*look_up)(std::string_view)) {
-  absl::flat_hash_map<std::string, std::string> names;
-  for (Job& job : jobs) {
-    const auto [name, is_new] = names.try_emplace(job.owner.*field);
-    if (is_new) name->second = (site.*look_up)(name->first);
-    job.owner.*field = name->second;
-  }
 }
 
 class Slurm final : public Scheduler {
@@ -107,8 +96,7 @@ class Slurm final : public Scheduler {
     }
     ASSIGN_OR_RETURN(Parsed<Job> jobs, ParseSqueue(reply, Context()));
     RETURN_IF_ERROR(policy_.Get().RequireVisible("jobs"));
-    ResolveIds(jobs.records, &Owner::user, io_.site, &Site::UserName);
-    ResolveIds(jobs.records, &Owner::group, io_.site, &Site::GroupName);
+    ResolveOwnerNames(jobs.records, io_.site);
     return jobs;
   }
 

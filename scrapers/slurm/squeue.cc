@@ -179,11 +179,7 @@ void AddJob(const Columns& columns, const ParseContext& context, Parsed<Job>& pa
   job.priority = ParseCount(columns[kPriority]);
   job.restarts = ParseCount(columns[kRestarts]);
   if (job.state == JobState::kPending) return;
-  if (auto nodes = ExpandHostList(columns[kNodeList]); nodes.ok()) {
-    job.nodes = *std::move(nodes);
-  } else {
-    parsed.Warn(fmt::format("job {}: {}", job.id, MessageOf(nodes.status())));
-  }
+  job.nodes = HostsOrWarn(columns[kNodeList], "job", job.id, parsed);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "scrapers/io/clock.h"
 #include "scrapers/io/command.h"
+#include "scrapers/io/http.h"
 #include "scrapers/io/site.h"
 #include "scrapers/source/accounting.h"
 #include "scrapers/source/settings.h"
@@ -22,6 +23,7 @@ struct SchedulerIo {
   Site& site;
   const Clock& clock;
   SchedulerSettings settings;
+  HttpClient* http = nullptr;  // Set only for a scheduler that is to be read over HTTP.
 
   ParseContext Context() const { return {clock.Now(), clock.Zone()}; }
 };

@@ -1,0 +1,1 @@
+batchsight_library(slurm_rest slurm simdjson::simdjson)

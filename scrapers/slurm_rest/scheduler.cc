@@ -1,0 +1,161 @@
+#include "scrapers/slurm_rest/scheduler.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_replace.h"
+#include "fmt/core.h"
+#include "scrapers/slurm/all_steps.h"
+#include "scrapers/slurm/outcome.h"
+#include "scrapers/slurm/owner_names.h"
+#include "scrapers/slurm/scheduler.h"
+#include "scrapers/slurm_rest/api.h"
+#include "scrapers/text/status_macros.h"
+#include "scrapers/text/strings.h"
+
+namespace batchsight::slurm_rest {
+namespace {
+
+// The version that brought the present spelling of slurmdbd's queries.
+constexpr int kNewQueryVersion = 40;
+// Older versions take RQ and RS for PENDING, so those attempts are found among the ones that ran.
+constexpr std::string_view kOldEndStates = "BF,CA,CD,DL,F,NF,OOM,PR,R,TO";
+// Slurm refuses a smaller number of seconds as a time.
+constexpr int64_t kEarliestTime = 1'000'000;
+
+std::string EscapeList(std::string_view list) {
+  return absl::StrReplaceAll(ToAbsl(list), {{",", "%2C"}});
+}
+
+// Older versions always give every attempt with its whole times, and refuse to be told to.
+std::string FinishedJobsQuery(int version, absl::Time from, absl::Time to, std::string_view ids) {
+  const bool is_old = version < kNewQueryVersion;
+  const auto time = [&](absl::Time instant) {
+    return fmt::format("{}{}", is_old ? "uts" : "",
+                       std::max(absl::ToUnixSeconds(instant), kEarliestTime));
+  };
+  std::string query = fmt::format("jobs?start_time={}&end_time={}&state={}", time(from), time(to),
+                                  EscapeList(is_old ? kOldEndStates : slurm::kEndStates));
+  if (!is_old) query += "&show_duplicates=true&disable_truncate_usage_time=true";
+  if (!ids.empty()) query += "&step=" + EscapeList(ids);
+  return query;
+}
+
+class SlurmRest final : public Scheduler {
+ public:
+  explicit SlurmRest(const SchedulerIo& io)
+      : io_(io), api_(*io.http, io.settings.slurm_rest.api_version) {}
+
+  std::vector<Source> Sources() override {
+    return {
+        MakeSource("jobs", 1, [this] { return PollJobs(); }),
+        MakeSource("nodes", 1, [this] { return Poll("nodes", ParseNodes); }),
+        MakeSource("queues", 2, [this] { return Poll("partitions", ParsePartitions); }),
+        MakeSource("reservations", 2, [this] { return Poll("reservations", ParseReservations); }),
+        MakeSource("licenses", 2, [this] { return Poll("licenses", ParseLicenses); }),
+        MakeSource("fairshare", 10, [this] { return Poll("shares", ParseShares); }),
+        MakeSource("scheduler", 2, [this] { return Poll("diag", ParseDiagnostics); }),
+        MakeSource("allocations", 10, [this] { return PollAllocations(); }),
+    };
+  }
+
+  absl::StatusOr<std::string> ClusterName() override {
+    ASSIGN_OR_RETURN(const Api::Agreement agreed, api_.Negotiate());
+    if (!agreed.server.cluster.empty()) return agreed.server.cluster;
+    ASSIGN_OR_RETURN(const std::string reply, api_.Database("rest-db-clusters", "clusters"));
+    ASSIGN_OR_RETURN(const Parsed<std::string> names, ParseClusterNames(reply));
+    if (names.records.size() == 1) return names.records.front();
+    return absl::UnimplementedError(
+        "before v0.0.40, slurmrestd does not say which of slurmdbd's clusters is its own");
+  }
+
+  Accounting FindAccounting() override {
+    return slurm::QueryWithAllSteps(std::bind_front(&SlurmRest::AskAccounting, this));
+  }
+
+  std::vector<Finding> Check() override {
+    const absl::StatusOr<Api::Agreement> agreed = api_.Negotiate();
+    if (!agreed.ok()) {
+      return {{Finding::Level::kProblem, std::string(MessageOf(agreed.status())),
+               "Check the --slurm.rest flags, that slurmrestd and slurmctld run, and that the "
+               "token is current: scontrol token username=NAME lifespan=SECONDS"}};
+    }
+    return {{Finding::Level::kOk, fmt::format("Slurm {} through slurmrestd v0.0.{}",
+                                              agreed->server.release, agreed->version)},
+            {Finding::Level::kWarning,
+             "slurmrestd does not say whether PrivateData hides other users' jobs from this token",
+             "If it is set, use the token of SlurmUser or of a Slurm operator."}};
+  }
+
+ private:
+  template <typename Model, typename... MaybeContext>
+  absl::StatusOr<Parsed<Model>> Poll(std::string_view resource,
+                                     absl::StatusOr<Parsed<Model>> (*parse)(std::string_view,
+                                                                            MaybeContext...)) {
+    ASSIGN_OR_RETURN(const std::string reply, api_.Controller(resource));
+    return parse(reply, static_cast<MaybeContext>(io_.Context())...);
+  }
+
+  absl::StatusOr<Parsed<Job>> PollJobs() {
+    ASSIGN_OR_RETURN(Parsed<Job> jobs, Poll("jobs", ParseJobs));
+    slurm::ResolveOwnerNames(jobs.records, io_.site);
+    return jobs;
+  }
+
+  absl::StatusOr<Parsed<Allocation>> PollAllocations() {
+    ASSIGN_OR_RETURN(const std::string cluster, ClusterName());
+    ASSIGN_OR_RETURN(const std::string reply,
+                     api_.Database("rest-db-associations", "associations"));
+    ASSIGN_OR_RETURN(Parsed<Allocation> budgets, ParseAssociationBudgets(reply, cluster));
+    const absl::StatusOr<std::string> qos_reply = api_.Database("rest-db-qos", "qos");
+    absl::StatusOr<Parsed<Allocation>> of_qos =
+        qos_reply.ok() ? ParseQosBudgets(*qos_reply) : qos_reply.status();
+    if (of_qos.ok()) {
+      std::ranges::move(of_qos->records, std::back_inserter(budgets.records));
+    } else {
+      budgets.Warn(std::string(MessageOf(of_qos.status())));
+    }
+    return budgets;
+  }
+
+  absl::StatusOr<Parsed<FinishedJob>> AskAccounting(absl::Time from, absl::Time to,
+                                                    std::string_view ids) {
+    ASSIGN_OR_RETURN(const Api::Agreement agreed, api_.Negotiate());
+    ASSIGN_OR_RETURN(const std::string reply,
+                     api_.Database(ids.empty() ? "rest-db-jobs" : "rest-db-steps",
+                                   FinishedJobsQuery(agreed.version, from, to, ids)));
+    return ParseFinishedJobs(reply);
+  }
+
+  SchedulerIo io_;
+  Api api_;
+};
+
+std::unique_ptr<Scheduler> Create(const SchedulerIo& io) {
+  if (io.http == nullptr) return slurm::Kind().create(io);
+  return std::make_unique<SlurmRest>(io);
+}
+
+}  // namespace
+
+SchedulerKind Kind() {
+  SchedulerKind kind = slurm::Kind();
+  kind.create = Create;
+  return kind;
+}
+
+absl::StatusOr<HttpServer> ServerFor(const SchedulerSettings::SlurmRest& settings) {
+  if (!settings.api_version.empty()) RETURN_IF_ERROR(ParseVersion(settings.api_version).status());
+  if (!std::ranges::all_of(settings.user, absl::ascii_isgraph)) {
+    return absl::InvalidArgumentError("the user's name may hold no blank or control character");
+  }
+  HttpServer server{.url = settings.url,
+                    .ca_file = settings.ca_file,
+                    .headers = {"Accept: application/json"},
+                    .token_file = settings.token_file,
+                    .token_header = "X-SLURM-USER-TOKEN",
+                    .token_variable = "SLURM_JWT"};
+  if (!settings.user.empty()) server.headers.push_back("X-SLURM-USER-NAME: " + settings.user);
+  return server;
+}
+
+}  // namespace batchsight::slurm_rest

@@ -1,0 +1,1 @@
+batchsight_tests(slurm_rest_test slurm_rest)
