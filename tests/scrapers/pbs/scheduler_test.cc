@@ -239,6 +239,36 @@ TEST(Pbs, HeldArraysAndVnodes) {
   EXPECT_EQ(Find(nodes, &Node::name, "node03").cpus_allocated, 6);
 }
 
+TEST(Torque, GpuStatusAndPowerState) {
+  const std::vector<Node> nodes =
+      ParseTorqueNodes(
+          "<Data><Node><name>a</name><state>free</state><jobs>0/1.s</jobs><gpus>2</"
+          "gpus><gpu_status>"
+          "gpu[1]=gpu_id=1;gpu_product_name=P100;gpu_state=Unallocated,gpu[0]=gpu_id=0;"
+          "gpu_state=Exclusive,driver_ver=418</gpu_status></Node><Node><name>b</name>"
+          "<state>down</state><power_state>Hibernate</power_state></Node></Data>")
+          ->records;
+  EXPECT_EQ(nodes.at(0).gpus.at(0).model, "P100");
+  EXPECT_EQ(nodes.at(0).gpus.at(0).allocated, 1);
+  EXPECT_EQ(nodes.at(1).power, Power::kOff);
+  EXPECT_EQ(nodes.at(1).state, NodeState::kUp);
+}
+
+TEST(Pbs, QueuesRunOnTheirOwnNodes) {
+  const auto queues = ParseQueues(R"({"Queue":{"any":{"queue_type":"Execution"},
+  "own":{"queue_type":"Execution"},"route":{"queue_type":"Route"},
+  "big":{"queue_type":"Execution","default_chunk":{"ncpus":1,"qlist":"big"}}}})",
+                                  kPbs);
+  auto nodes = ParsePbsNodes(R"({"nodes":{"a":{"queue":"own"},"b":{},
+  "c":{"resources_available":{"qlist":"big,fast"}}}})")
+                   ->records;
+  AssignQueues(queues.value(), nodes);
+  using Names = std::vector<std::string>;
+  EXPECT_EQ(nodes.at(0).queues, Names{"own"});
+  EXPECT_EQ(nodes.at(1).queues, Names{"any"});
+  EXPECT_EQ(nodes.at(2).queues, (Names{"any", "big"}));
+}
+
 TEST(Pbs, Reservations) {
   const Reservation reservation =
       ParseReservations(
