@@ -21,6 +21,7 @@ inline constexpr auto kSourceNames = std::to_array<std::string_view>({
     "queues",
     "reservations",
     "licenses",
+    "quotas",
     "fairshare",
     "disk",
     "scheduler",

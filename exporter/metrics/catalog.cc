@@ -6,9 +6,10 @@ namespace batchsight {
 
 std::vector<Section> ClusterSections() {
   return {
-      WorkloadSection(), JobSection(),         NodeSection(),    CapacitySection(),
-      QueueSection(),    ReservationSection(), LicenseSection(), FairShareSection(),
-      DiskSection(),     SchedulerSection(),   HostSection(),    HealthSection(),
+      WorkloadSection(),  JobSection(),         NodeSection(),      CapacitySection(),
+      QueueSection(),     ReservationSection(), LicenseSection(),   ResourceQuotaSection(),
+      FairShareSection(), DiskSection(),        SchedulerSection(), HostSection(),
+      HealthSection(),
   };
 }
 

@@ -34,6 +34,7 @@ Section CapacitySection();
 Section QueueSection();
 Section ReservationSection();
 Section LicenseSection();
+Section ResourceQuotaSection();
 Section FairShareSection();
 Section DiskSection();
 Section SchedulerSection();

@@ -1,0 +1,1 @@
+batchsight_library(gridengine source text absl::flat_hash_map simdjson::simdjson)

@@ -1,0 +1,214 @@
+#include "scrapers/gridengine/job_listing.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "fmt/core.h"
+#include "scrapers/gridengine/notation.h"
+#include "scrapers/gridengine/xml.h"
+#include "scrapers/text/status_macros.h"
+#include "scrapers/text/strings.h"
+#include "scrapers/text/values.h"
+
+namespace batchsight::gridengine {
+namespace {
+
+// The best that any instance of a queue offers.
+enum class Room : uint8_t { kClosed, kFull, kFree };
+
+Room RoomIn(std::string_view instance) {
+  const std::string_view head = instance.substr(0, instance.find("<job_list"));
+  if (HasAny(BodyOf(head, "state"), kClosedStates)) return Room::kClosed;
+  return ParseCount(BodyOf(head, "slots_used")) < ParseCount(BodyOf(head, "slots_total"))
+             ? Room::kFree
+             : Room::kFull;
+}
+
+Requests RequestsOf(std::string_view row) {
+  Requests requests;
+  for (const std::string_view tag : {"hard_request", "def_hard_request"}) {
+    for (std::string_view rest = row; const auto request = TakeElement(rest, tag);) {
+      requests.emplace_back(request->Attribute("name"), request->Text());
+    }
+  }
+  return requests;
+}
+
+bool ReadId(std::string_view row, Job& job) {
+  job.id = BodyOf(row, "JB_job_number");
+  if (!IsDigits(job.id)) return false;
+  const std::string_view tasks = BodyOf(row, "tasks");
+  if (tasks.empty()) return true;
+  const std::optional<int64_t> count = CountTasks(tasks);
+  if (!count) return false;
+  job.array_id = job.id;
+  job.tasks = *count;
+  // The last task that merely waits is still the array's remainder.
+  const bool stands_alone = IsDigits(tasks) && job.native_state != "qw";
+  job.id = fmt::format("{}_{}", job.array_id, stands_alone ? tasks : "*");
+  return true;
+}
+
+class Listing {
+ public:
+  Listing(const Consumables& consumables, double now) : consumables_(consumables), now_(now) {}
+
+  void ReadInstance(std::string_view instance) {
+    const std::string name = TextOf(instance, "name");
+    Room& room = room_[std::string(QueueOf(name))];
+    room = std::max(room, RoomIn(instance));
+    ReadRows(instance, name);
+  }
+
+  void ReadRows(std::string_view text, std::string_view instance) {
+    while (const auto row = TakeElement(text, "job_list")) ReadRow(row->body, instance);
+  }
+
+  Parsed<Job> Finish() && {
+    for (const auto& [id, placed] : placed_) {
+      Job& job = jobs_.records[placed.index];
+      std::ranges::sort(job.nodes);
+      job.nodes.erase(std::unique(job.nodes.begin(), job.nodes.end()), job.nodes.end());
+      job.resources.nodes = static_cast<double>(job.nodes.size());
+      consumables_.Count(RequestsOf(placed.row), job.resources);
+    }
+    return std::move(jobs_);
+  }
+
+  void Reserve(std::string_view text) {
+    size_t rows = 0;
+    while (TakeItem(text, "job_list")) ++rows;
+    jobs_.records.reserve(std::min(rows, kMaxReservedRows));
+  }
+
+ private:
+  static constexpr size_t kMaxReservedRows = 1 << 18;
+
+  struct Placed {
+    size_t index;
+    std::string_view row;
+  };
+
+  void ReadRow(std::string_view row, std::string_view instance) {
+    Job job;
+    job.native_state = BodyOf(row, "state");
+    job.owner.user = TextOf(row, "JB_owner");
+    if (!ReadId(row, job) || job.native_state.empty() || job.owner.user.empty()) {
+      return jobs_.Skip(fmt::format("qstat: a row of job {} has no usable id, state or owner",
+                                    IsDigits(job.id) ? job.id.substr(0, 20) : "?"));
+    }
+    job.state = StateOf(job.native_state);
+    if (job.state == JobState::kFinished) return;
+    job.name = TextOf(row, "full_job_name");
+    if (job.name.empty()) job.name = TextOf(row, "JB_name");
+    job.owner.project = UnlessNone(TextOf(row, "JB_project"));
+    job.owner.department = TextOf(row, "JB_department");
+    job.priority = ParseNumber(BodyOf(row, "JAT_prio"));
+    job.resources.cpus = ParseCount(BodyOf(row, "slots"));
+    job.submit_time = ParseInstant(BodyOf(row, "JB_submission_time"));
+    const Requests requests = RequestsOf(row);
+    job.time_limit_seconds = TimeLimit(requests);
+
+    const std::string place = instance.empty() ? TextOf(row, "queue_name") : std::string(instance);
+    if (!place.empty()) return AddPlaced(std::move(job), row, place);
+    consumables_.Count(requests, job.resources);
+    job.owner.queue = QueueOf(TextOf(row, "hard_req_queue"));
+    if (job.owner.queue == "*") job.owner.queue.clear();
+    if (job.state == JobState::kPending) Explain(row, job);
+    jobs_.records.push_back(std::move(job));
+  }
+
+  // A parallel job has a row in each of its queue instances, and only the master's has usage.
+  void AddPlaced(Job job, std::string_view row, std::string_view instance) {
+    job.owner.queue = QueueOf(instance);
+    job.usage.cpu_seconds = ParseCount(BodyOf(row, "cpu_usage"));
+    job.start_time = ParseInstant(BodyOf(row, "JAT_start_time"));
+    if (job.start_time) job.run_seconds = std::max(0.0, now_ - *job.start_time);
+
+    const auto [placed, is_new] = placed_.try_emplace(job.id, Placed{jobs_.records.size(), row});
+    if (is_new) {
+      job.nodes.emplace_back(HostOf(instance));
+      jobs_.records.push_back(std::move(job));
+      return;
+    }
+    Job& whole = jobs_.records[placed->second.index];
+    whole.nodes.emplace_back(HostOf(instance));
+    whole.resources.cpus = whole.resources.cpus && job.resources.cpus
+                               ? Amount(*whole.resources.cpus + *job.resources.cpus)
+                               : std::nullopt;
+    if (job.usage.cpu_seconds && !whole.usage.cpu_seconds) {
+      whole.owner.queue = job.owner.queue;
+      whole.usage = job.usage;
+    }
+  }
+
+  // The most room in any queue that the job may use; unknown if the listing shows no such queue.
+  std::optional<Room> RoomFor(std::string_view row) const {
+    std::vector<std::string> patterns;
+    while (const auto request = TakeElement(row, "hard_req_queue")) {
+      patterns.emplace_back(QueueOf(request->Text()));
+    }
+    std::optional<Room> best;
+    for (const auto& entry : room_) {
+      const auto matches = [&](const std::string& pattern) {
+        return fnmatch(pattern.c_str(), entry.first.c_str(), 0) == 0;
+      };
+      if (patterns.empty() || std::ranges::any_of(patterns, matches)) {
+        best = std::max(best.value_or(Room::kClosed), entry.second);
+      }
+    }
+    return best;
+  }
+
+  void Explain(std::string_view row, Job& job) const {
+    const auto because = [&](ReasonClass reason_class, std::string_view reason) {
+      job.reason_class = reason_class;
+      job.reason = reason;
+    };
+    if (HasAny(job.native_state, "h")) {
+      const bool waits_for_jobs =
+          !BodyOf(row, "predecessor_jobs").empty() || !BodyOf(row, "ad_predecessor_jobs").empty();
+      return waits_for_jobs ? because(ReasonClass::kDependency, "job dependencies")
+                            : because(ReasonClass::kHeld, "hold");
+    }
+    const std::optional<Room> room = RoomFor(row);
+    if (room == Room::kClosed) return because(ReasonClass::kUnavailable, "queues not available");
+    if (room == Room::kFull) return because(ReasonClass::kResources, "queues full");
+    because(ReasonClass::kOther, "none given");
+  }
+
+  const Consumables& consumables_;
+  double now_;
+  Parsed<Job> jobs_;
+  absl::flat_hash_map<std::string, Placed> placed_;
+  std::map<std::string, Room> room_;
+};
+
+}  // namespace
+
+JobState StateOf(std::string_view letters) {
+  if (HasAny(letters, "z")) return JobState::kFinished;
+  if (HasAny(letters, "dx")) return JobState::kCompleting;
+  if (HasAny(letters, "E")) return JobState::kError;
+  if (HasAny(letters, "sSTNP")) return JobState::kSuspended;
+  if (HasAny(letters, "t")) return JobState::kStarting;
+  if (HasAny(letters, "r")) return JobState::kRunning;
+  return HasAny(letters, "qw") ? JobState::kPending : JobState::kUnknown;
+}
+
+absl::StatusOr<Parsed<Job>> ParseJobListing(std::string_view text, const Consumables& consumables,
+                                            double now) {
+  RETURN_IF_ERROR(RequireDocument(text, "job_info", "qstat"));
+  Listing listing(consumables, now);
+  listing.Reserve(text);
+  while (const auto instance = TakeElement(text, "Queue-List"))
+    listing.ReadInstance(instance->body);
+  listing.ReadRows(text, "");
+  return std::move(listing).Finish();
+}
+
+}  // namespace batchsight::gridengine

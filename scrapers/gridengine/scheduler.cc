@@ -1,0 +1,222 @@
+#include "scrapers/gridengine/scheduler.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "fmt/format.h"
+#include "scrapers/gridengine/accounting.h"
+#include "scrapers/gridengine/check.h"
+#include "scrapers/gridengine/client.h"
+#include "scrapers/gridengine/hosts.h"
+#include "scrapers/gridengine/job_details.h"
+#include "scrapers/gridengine/job_listing.h"
+#include "scrapers/gridengine/summaries.h"
+#include "scrapers/text/status_macros.h"
+#include "scrapers/text/strings.h"
+
+namespace batchsight::gridengine {
+namespace {
+
+// `qstat -j` prints 4 KB or more for each job, with its environment; an array is one job.
+constexpr int64_t kMaxDetailedJobs = 40'000;
+
+template <typename Record>
+absl::StatusOr<Parsed<Record>> WithWarning(absl::StatusOr<Parsed<Record>> parsed,
+                                           const absl::Status& problem) {
+  if (parsed.ok() && !problem.ok()) parsed->Warn(std::string(MessageOf(problem)));
+  return parsed;
+}
+
+int64_t CountJobNumbers(const std::vector<Job>& jobs) {
+  std::vector<std::string_view> numbers;
+  numbers.reserve(jobs.size());
+  for (const Job& job : jobs) numbers.emplace_back(job.array_id.empty() ? job.id : job.array_id);
+  std::ranges::sort(numbers);
+  return std::unique(numbers.begin(), numbers.end()) - numbers.begin();
+}
+
+// No product puts it on PATH.
+std::optional<std::string> FindShareMonitor(Site& site) {
+  if (site.OnPath("sge_share_mon")) return "sge_share_mon";
+  const Site::Answer root = site.Variable("SGE_ROOT");
+  if (!root) return std::nullopt;
+  for (const std::string& arch : {site.Variable("SGE_ARCH").value_or("lx-amd64"),
+                                  std::string("lx-arm64"), std::string("linux-x64")}) {
+    std::string path = fmt::format("{}/utilbin/{}/sge_share_mon", *root, arch);
+    if (site.Exists(path)) return path;
+  }
+  constexpr std::string_view kDebianPath = "/usr/lib/gridengine/sge_share_mon";
+  return site.Exists(kDebianPath) ? std::optional<std::string>(kDebianPath) : std::nullopt;
+}
+
+class GridEngine final : public Scheduler {
+ public:
+  explicit GridEngine(SchedulerIo io) : io_(std::move(io)) {}
+
+  std::vector<Source> Sources() override {
+    return {
+        MakeSource("jobs", 1, [this] { return PollJobs(); }),
+        MakeSource("nodes", 1, [this] { return PollNodes(); }),
+        MakeSource("queues", 2, [this] { return PollQueues(); }),
+        MakeSource("reservations", 2, [this] { return PollReservations(); }),
+        MakeSource("licenses", 2, [this] { return PollLicenses(); }),
+        MakeSource("quotas", 2, [this] { return PollQuotas(); }),
+        MakeSource("fairshare", 10, [this] { return PollShareTree(); }),
+    };
+  }
+
+  absl::StatusOr<std::string> ClusterName() override {
+    if (const Site::Answer name = io_.site.Variable("SGE_CLUSTER_NAME")) return *name;
+    if (const std::optional<std::string> common = FindCommonDirectory(io_.site)) {
+      const Site::Answer name = io_.site.FirstLine(*common + "/cluster_name");
+      if (name && !name->empty()) return *name;
+    }
+    return io_.site.Variable("SGE_CELL").value_or("default");
+  }
+
+  Accounting FindAccounting() override {
+    const std::optional<std::string> common = FindCommonDirectory(io_.site);
+    return AccountingFiles{
+        .path = common.value_or(""),
+        .holds_records = IsAccountingFile,
+        .parse = [this, has_server = common.has_value()](std::string_view lines) {
+          absl::Status problem;
+          Parsed<FinishedJob> jobs =
+              ParseAccounting(lines, has_server ? client_.GetConsumables(problem)
+                                                : Consumables({}, io_.settings.gridengine));
+          if (!problem.ok()) jobs.Warn(std::string(MessageOf(problem)));
+          return jobs;
+        }};
+  }
+
+  std::vector<Finding> Check() override { return CheckCluster(io_, client_); }
+
+ private:
+  absl::StatusOr<Parsed<Job>> ListJobs(double now) {
+    // -u and -s override a site's defaults. -ext drops the times, and -urg brings them back.
+    ASSIGN_OR_RETURN(
+        const std::string reply,
+        client_.Run("qstat", {"qstat", "-xml", "-u", "*", "-s", "a", "-f", "-ext", "-r", "-urg"}));
+    absl::Status problem;
+    const Consumables consumables = client_.GetConsumables(problem);
+    return WithWarning(ParseJobListing(reply, consumables, now), problem);
+  }
+
+  absl::StatusOr<int64_t> AddDetails(double listed_at, std::vector<Job>& jobs) {
+    if (CountJobNumbers(jobs) > kMaxDetailedJobs) {
+      return absl::ResourceExhaustedError(
+          fmt::format("over {} jobs: groups, accounts, memory use and most reasons are not read",
+                      kMaxDetailedJobs));
+    }
+    ASSIGN_OR_RETURN(const std::string reply,
+                     client_.Run("qstat-details", {"qstat", "-xml", "-j", "*"}));
+    return AddJobDetails(reply, listed_at, jobs);
+  }
+
+  absl::StatusOr<Parsed<Job>> PollJobs() {
+    const double now = absl::ToDoubleSeconds(io_.clock.Now() - absl::UnixEpoch());
+    ASSIGN_OR_RETURN(Parsed<Job> jobs, ListJobs(now));
+    const absl::StatusOr<int64_t> unlisted = AddDetails(now, jobs.records);
+    if (!unlisted.ok()) return WithWarning<Job>(std::move(jobs), unlisted.status());
+    const int64_t hidden = *unlisted - jobs.skipped;
+    if (hidden <= 0) return jobs;
+    const std::string message = fmt::format(
+        "qstat leaves out {} jobs that qstat -j shows; look for filters in sge_qstat files",
+        hidden);
+    // A job that is just ending can be in one reply and not the other.
+    if (hidden * 10 > std::ssize(jobs.records)) return absl::FailedPreconditionError(message);
+    jobs.Warn(message);
+    return jobs;
+  }
+
+  absl::StatusOr<Parsed<Node>> PollNodes() {
+    ASSIGN_OR_RETURN(const std::string reply, client_.Run("qhost", {"qhost", "-xml", "-q", "-F"}));
+    absl::Status problem;
+    const Consumables consumables = client_.GetConsumables(problem);
+    const Capacities& capacities =
+        client_.GetCapacities(HostsWithConsumables(reply, consumables), problem);
+    const HostGroups groups = client_.GetHostGroups(problem);
+    return WithWarning(ParseHosts(reply, consumables, capacities, groups), problem);
+  }
+
+  absl::StatusOr<Parsed<Queue>> PollQueues() {
+    ASSIGN_OR_RETURN(const std::string reply,
+                     client_.Run("qstat-queues", {"qstat", "-xml", "-g", "c", "-ext"}));
+    absl::Status problem;
+    const std::string configuration = client_.GetQueueConfiguration(problem);
+    return WithWarning(ParseQueues(reply, configuration), problem);
+  }
+
+  absl::StatusOr<Parsed<Reservation>> PollReservations() {
+    ASSIGN_OR_RETURN(const std::string reply, client_.Run("qrstat", {"qrstat", "-xml", "-u", "*"}));
+    ASSIGN_OR_RETURN(Parsed<Reservation> listed, ParseReservations(reply));
+    if (listed.records.empty()) return listed;
+    std::vector<std::string> ids;
+    ids.reserve(listed.records.size());
+    for (const Reservation& each : listed.records) {
+      ids.push_back(each.name.substr(0, each.name.find(':')));
+    }
+    const absl::StatusOr<std::string> details = client_.Run(
+        "qrstat-details", {"qrstat", "-xml", "-ar", fmt::format("{}", fmt::join(ids, ","))});
+    auto detailed = details.ok() ? ParseReservations(*details) : details.status();
+    if (detailed.ok() && !detailed->records.empty()) return detailed;
+    return WithWarning<Reservation>(std::move(listed), detailed.status());
+  }
+
+  absl::StatusOr<Parsed<License>> PollLicenses() {
+    ASSIGN_OR_RETURN(const std::string global,
+                     client_.Run("qconf-global", {"qconf", "-se", "global"}));
+    Capacities capacities = ParseCapacities(global);
+    if (!capacities.contains("global")) return absl::DataLossError("qconf -se printed no host");
+    std::vector<std::string> names;
+    for (const auto& [name, capacity] : capacities["global"]) names.push_back(name);
+    if (names.empty()) return Parsed<License>();
+
+    absl::Status problem;
+    const Consumables consumables = client_.GetConsumables(problem);
+    // Without the table of resources, every licence would seem to have gone.
+    if (consumables.Find("slots") == nullptr) RETURN_IF_ERROR(problem);
+    // qhost cannot be asked for the host "global" alone.
+    const std::string list = fmt::format("{}", fmt::join(names, ","));
+    ASSIGN_OR_RETURN(const std::string reply,
+                     client_.Run("qhost-global", {"qhost", "-xml", "-F", list}));
+    return WithWarning(ParseLicenses(reply, consumables, capacities), problem);
+  }
+
+  absl::StatusOr<Parsed<ResourceQuota>> PollQuotas() {
+    ASSIGN_OR_RETURN(const std::string reply, client_.Run("qquota", {"qquota", "-xml", "-u", "*"}));
+    return ParseQuotas(reply);
+  }
+
+  absl::StatusOr<Parsed<Share>> PollShareTree() {
+    const std::optional<std::string> program = FindShareMonitor(io_.site);
+    if (!program) return absl::UnimplementedError("sge_share_mon is not installed");
+    const Command command = ClientCommand("sge-share-mon", {*program, "-c", "1", "-n"});
+    absl::StatusOr<CommandResult> result = io_.commands.Run(command);
+    if (result.ok() && Trim(result->out + result->err) == "No share tree") {
+      return absl::UnimplementedError("the cluster has no share tree");
+    }
+    ASSIGN_OR_RETURN(const std::string reply, OutputOf(command, std::move(result)));
+    return ParseShareTree(reply);
+  }
+
+  SchedulerIo io_;
+  Client client_{io_};
+};
+
+bool IsConfigured(Site& site) { return FindCommonDirectory(site).has_value(); }
+
+std::unique_ptr<Scheduler> Create(const SchedulerIo& io) {
+  return std::make_unique<GridEngine>(io);
+}
+
+}  // namespace
+
+SchedulerKind Kind() {
+  return {.name = "gridengine",
+          .looked_for = "$SGE_ROOT, with $SGE_CELL/common/act_qmaster under it",
+          .is_configured = IsConfigured,
+          .create = Create};
+}
+
+}  // namespace batchsight::gridengine

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+
+// What the clients print with -xml is often not XML: it holds raw bytes, the tags <> and
+// <JATASK: 1.>, and lists whose items have any name or none. It can also be hundreds of megabytes.
+// So elements are found in place, by name. That is safe because "<" in text is always escaped.
+namespace batchsight::gridengine {
+
+struct Element {
+  std::string_view attributes;
+  std::string_view body;
+
+  // Empty if there is no such attribute.
+  std::string Attribute(std::string_view name) const;
+  std::string Text() const;
+};
+
+// The first element called `tag` at any depth; `text` is left just after it. It must not nest.
+std::optional<Element> TakeElement(std::string_view& text, std::string_view tag);
+
+// The body of the first such element, or nothing.
+std::string_view BodyOf(std::string_view text, std::string_view tag);
+
+// Likewise, with entities decoded.
+std::string TextOf(std::string_view text, std::string_view tag);
+
+// For lists with no dependable item element: the text from one `first_field` up to the next.
+// `text` is left at the next.
+std::optional<std::string_view> TakeItem(std::string_view& text, std::string_view first_field);
+
+std::string_view RootName(std::string_view text);
+
+// Fails unless `text` is a whole document with this root. `command` names it in the error.
+absl::Status RequireDocument(std::string_view text, std::string_view root,
+                             std::string_view command);
+
+}  // namespace batchsight::gridengine

@@ -1,0 +1,2 @@
+find_package(rapidcheck REQUIRED)
+batchsight_tests(gridengine_test gridengine rapidcheck)
