@@ -1,5 +1,6 @@
 #include "exporter/app/schedulers.h"
 
+#include "scrapers/gridengine/scheduler.h"
 #include "scrapers/lsf/scheduler.h"
 #include "scrapers/pbs/scheduler.h"
 #include "scrapers/slurm_rest/scheduler.h"
@@ -8,10 +9,7 @@ namespace batchsight {
 
 const std::vector<SchedulerKind>& SchedulerKinds() {
   static const std::vector<SchedulerKind> kinds = {
-      slurm_rest::Kind(),
-      pbs::TorqueKind(),
-      pbs::PbsKind(),
-      lsf::Kind(),
+      slurm_rest::Kind(), gridengine::Kind(), pbs::TorqueKind(), pbs::PbsKind(), lsf::Kind(),
   };
   return kinds;
 }
