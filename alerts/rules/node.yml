@@ -90,10 +90,11 @@ groups:
           or max by (cluster, node) (node_memory_SwapFree_bytes{cluster!="", node!=""})
 
       # Shared memory is listed as cache, but cannot be dropped.
+      # gmond does not know how much is shared.
       - record: hpc:host_memory_used_bytes
         expr: |
           hpc:host_memory_bytes - hpc:host_memory_free_bytes - hpc:host_memory_buffers_bytes
-            - hpc:host_memory_cached_bytes + hpc:host_memory_shared_bytes
+            - hpc:host_memory_cached_bytes + (hpc:host_memory_shared_bytes or 0 * hpc:host_memory_bytes)
 
       - record: hpc:host_swap_used_bytes
         expr: |

@@ -7,6 +7,7 @@
 #include "exporter/exposition/text_page.h"
 #include "exporter/metrics/catalog.h"
 #include "fmt/core.h"
+#include "scrapers/ganglia/gmond_xml.h"
 #include "scrapers/quota/disk_source.h"
 #include "scrapers/slurm_rest/scheduler.h"
 #include "scrapers/source/detection.h"
@@ -39,12 +40,26 @@ absl::StatusOr<std::unique_ptr<CurlClient>> OpenSlurmRest(const Config& config) 
                                                 config.poll.max_reply_bytes});
 }
 
+absl::StatusOr<Source> GangliaSource(const Config& config, const TcpReader& tcp) {
+  const std::optional<TcpAddress> address = ParseTcpAddress(config.ganglia_address);
+  if (!address) {
+    return absl::InvalidArgumentError(
+        "--ganglia.address must be HOST:PORT; gmond's port is usually 8649 and gmetad's 8651");
+  }
+  return MakeSource("ganglia", 1,
+                    [&config, &tcp, address]() -> absl::StatusOr<Parsed<GangliaHost>> {
+                      ASSIGN_OR_RETURN(std::string xml, tcp.ReadToEnd(*address));
+                      return ganglia::ParseGmondXml(std::move(xml), config.ganglia_cluster);
+                    });
+}
+
 }  // namespace
 
 Cluster::Cluster(const Config& config)
     : config_(config),
       options_(config),
-      runner_({std::chrono::duration<double>(config.poll.timeout), config.poll.max_reply_bytes}) {}
+      runner_({std::chrono::duration<double>(config.poll.timeout), config.poll.max_reply_bytes}),
+      tcp_(std::chrono::duration<double>(config.poll.timeout), config.poll.max_reply_bytes) {}
 
 absl::StatusOr<std::unique_ptr<Cluster>> Cluster::Open(const Config& config) {
   std::unique_ptr<Cluster> cluster(new Cluster(config));
@@ -87,6 +102,12 @@ absl::Status Cluster::Connect() {
   std::vector<Source> sources = name_->SettledBy(scheduler_->Sources());
   for (const quota::FilesystemSettings& filesystem : config_.filesystems) {
     sources.push_back(quota::DiskSource(filesystem, io_->commands, io_->site));
+  }
+  if (!config_.ganglia_address.empty()) {
+    if (replayer_) return absl::InvalidArgumentError("--replay excludes --ganglia.address");
+    ASSIGN_OR_RETURN(sources.emplace_back(), GangliaSource(config_, tcp_));
+  } else if (!config_.ganglia_cluster.empty()) {
+    return absl::InvalidArgumentError("--ganglia.cluster needs --ganglia.address");
   }
   board_.emplace(std::move(sources), config_.poll, io_->clock);
   board_->Reconfigure(options()->labels.HidesNames());

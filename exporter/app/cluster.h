@@ -12,6 +12,7 @@
 #include "scrapers/io/local_site.h"
 #include "scrapers/io/process_runner.h"
 #include "scrapers/io/recording.h"
+#include "scrapers/io/tcp_reader.h"
 
 namespace batchsight {
 
@@ -39,6 +40,7 @@ class Cluster {
   void Cancel() {
     runner_.Cancel();
     if (http_) http_->Cancel();
+    tcp_.Cancel();
   }
 
  private:
@@ -49,6 +51,7 @@ class Cluster {
   LiveOptions options_;
   ProcessRunner runner_;
   std::unique_ptr<CurlClient> http_;
+  TcpReader tcp_;
   LocalSite site_;
   SystemClock clock_;
   std::unique_ptr<Recorder> recorder_;

@@ -65,6 +65,10 @@ void AddClusterFlags(Flags flags, Config& config) {
                  }
                  return absl::InvalidArgumentError("must be from 1 to 65535");
                });
+  flags.Text("--ganglia.address", "HOST:PORT", config.ganglia_address,
+             "The XML port of a gmond or gmetad to read host figures from");
+  flags.Text("--ganglia.cluster", "NAME", config.ganglia_cluster,
+             "Which cluster of a gmetad's grid to read");
   flags.Count("--metrics.max-jobs", config.metrics.max_jobs,
               "The most jobs with series of their own");
   flags.Count("--metrics.max-owners", config.metrics.max_owners,

@@ -14,6 +14,7 @@
 #include "exporter/http/status_page.h"
 #include "exporter/metrics/catalog.h"
 #include "scrapers/cgroup/job_reader.h"
+#include "scrapers/gpu/source.h"
 #include "scrapers/host/filesystem_reader.h"
 #include "scrapers/host/host_reader.h"
 #include "scrapers/io/process_runner.h"
@@ -22,7 +23,8 @@
 namespace batchsight {
 namespace {
 
-constexpr auto kNodeSourceNames = std::to_array<std::string_view>({"cgroup", "host", "filesystem"});
+constexpr auto kNodeSourceNames =
+    std::to_array<std::string_view>({"cgroup", "host", "filesystem", "gpu"});
 
 constexpr std::string_view kWithoutRoot =
     "Without root, other users' environments cannot be read. Unless the scheduler lists a job's "
@@ -39,13 +41,13 @@ struct NodeOptions {
 };
 
 // The table of the node role's sources.
-std::vector<Source> NodeSources(const NodeOptions& options,
-                                [[maybe_unused]] CommandRunner& commands) {
+std::vector<Source> NodeSources(const NodeOptions& options, CommandRunner& commands) {
   const std::chrono::duration<double> timeout(options.config.poll.timeout);
   return {
       MakeSource("cgroup", 1, cgroup::JobReader(options.paths)),
       MakeSource("host", 1, host::HostReader(options.paths)),
       MakeSource("filesystem", 4, host::FilesystemReader(options.paths, timeout)),
+      gpu::GpuSource(commands, options.paths.sysfs),
   };
 }
 

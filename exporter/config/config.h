@@ -26,6 +26,7 @@ inline constexpr auto kSourceNames = std::to_array<std::string_view>({
     "disk",
     "scheduler",
     "allocations",
+    "ganglia",
 });
 
 // All times are in seconds.
@@ -50,6 +51,8 @@ struct Config {
   std::string log_format = "logfmt";
   std::string record_directory;
   std::string replay_directory;
+  std::string ganglia_address;
+  std::string ganglia_cluster;
   SchedulerSettings schedulers;
   std::vector<quota::FilesystemSettings> filesystems;
   PollOptions poll;

@@ -9,7 +9,7 @@ std::vector<Section> ClusterSections() {
       WorkloadSection(),  JobSection(),         NodeSection(),      CapacitySection(),
       QueueSection(),     ReservationSection(), LicenseSection(),   ResourceQuotaSection(),
       FairShareSection(), DiskSection(),        SchedulerSection(), HostSection(),
-      HealthSection(),
+      GangliaSection(),   HealthSection(),
   };
 }
 
@@ -27,6 +27,7 @@ std::vector<Section> NodeRoleSections() {
   return {
       HostSection(),
       JobOnNodeSection(),
+      GpuSection(),
       HealthSection(),
   };
 }

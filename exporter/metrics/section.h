@@ -39,7 +39,9 @@ Section FairShareSection();
 Section DiskSection();
 Section SchedulerSection();
 Section HostSection();
+Section GangliaSection();
 Section JobOnNodeSection();
+Section GpuSection();
 Section HealthSection();
 
 }  // namespace batchsight

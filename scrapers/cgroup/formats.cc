@@ -126,6 +126,13 @@ std::vector<std::string> ParseGpuNames(std::string_view environment) {
     for (const std::string_view name : Words(*value, ", ")) {
       if (names.size() < kMostGpus && RE2::FullMatch(name, *kName)) names.emplace_back(name);
     }
+    if (!variable.starts_with("SLURM_")) return names;
+    // Slurm's numbers cannot be matched to MIG slices, but there it also gives UUIDs.
+    for (const std::string_view name :
+         Words(Variable(variables, "CUDA_VISIBLE_DEVICES").value_or(""), ", ")) {
+      if (names.size() < kMostGpus && Contains(name, "-") && RE2::FullMatch(name, *kName))
+        names.emplace_back(name);
+    }
     return names;
   }
   return {};

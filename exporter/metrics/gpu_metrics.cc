@@ -1,0 +1,126 @@
+#include <map>
+#include <string>
+
+#include "exporter/metrics/gpu_owners.h"
+#include "exporter/metrics/section.h"
+#include "scrapers/model/gpu.h"
+
+namespace batchsight {
+namespace {
+
+const Table<Gpu> kGpuInfo(
+    {{"gpu", Text(&Gpu::index)},
+     {"mig", Text(&Gpu::mig)},
+     {"model", Text(&Gpu::model)},
+     {"uuid", Text(&Gpu::uuid)},
+     {"driver_version", Text(&Gpu::driver_version)}},
+    {{.name = "hpc_gpu_info", .help = "1 for each card, and for each MIG slice.", .value = One}});
+
+const Table<Gpu> kGpus(
+    {{"gpu", Text(&Gpu::index)}, {"mig", Text(&Gpu::mig)}},
+    {
+        {.name = "hpc_gpu_utilization_ratio",
+         .help =
+             "Share of the driver's last sample in which the GPU was busy. Unknown with MIG on.",
+         .value = Field<&Gpu::utilization_ratio>},
+        {.name = "hpc_gpu_memory_used_bytes",
+         .help = "GPU memory in use.",
+         .value = Field<&Gpu::memory_used_bytes>},
+        {.name = "hpc_gpu_memory_bytes", .help = "GPU memory.", .value = Field<&Gpu::memory_bytes>},
+        {.name = "hpc_gpu_power_watts",
+         .help = "Power that the card draws.",
+         .value = Field<&Gpu::power_watts>},
+        {.name = "hpc_gpu_power_limit_watts",
+         .help = "Power at which the card slows down.",
+         .value = Field<&Gpu::power_limit_watts>},
+        {.name = "hpc_gpu_temperature_celsius",
+         .help = "Temperature of the GPU.",
+         .value = Field<&Gpu::temperature_celsius>},
+        {.name = "hpc_gpu_memory_temperature_celsius",
+         .help = "Temperature of the GPU's memory.",
+         .value = Field<&Gpu::memory_temperature_celsius>},
+        {.name = "hpc_gpu_clock_hertz",
+         .help = "Clock of the compute units.",
+         .value = Field<&Gpu::clock_hertz>},
+        {.name = "hpc_gpu_max_clock_hertz",
+         .help = "Highest clock of the compute units.",
+         .value = Field<&Gpu::max_clock_hertz>},
+        {.name = "hpc_gpu_memory_clock_hertz",
+         .help = "Clock of the GPU's memory.",
+         .value = Field<&Gpu::memory_clock_hertz>},
+        {.name = "hpc_gpu_ecc_corrected_errors_total",
+         .help = "Memory errors that were corrected, since the driver was loaded.",
+         .type = MetricType::kCounter,
+         .value = Field<&Gpu::corrected_errors>},
+        {.name = "hpc_gpu_ecc_uncorrected_errors_total",
+         .help = "Memory errors that could not be corrected, since the driver was loaded.",
+         .type = MetricType::kCounter,
+         .value = Field<&Gpu::uncorrected_errors>},
+        {.name = "hpc_gpu_pcie_replays_total",
+         .help = "PCIe packets that had to be sent again.",
+         .type = MetricType::kCounter,
+         .value = Field<&Gpu::pcie_replays>},
+    });
+
+// Something that does or does not hold for a GPU.
+struct Fact {
+  std::string_view gpu;
+  std::string_view mig;
+  std::string_view name;
+  Amount holds;
+};
+
+const Table<Fact> kJobs(
+    {{"gpu", Text(&Fact::gpu)}, {"mig", Text(&Fact::mig)}, {"job_id", Text(&Fact::name)}},
+    {{.name = "hpc_gpu_job_info",
+      .help = "1 for each job that was given the GPU or, if none was, that has a process on it.",
+      .value = One}});
+
+const Table<Fact> kThrottling(
+    {{"gpu", Text(&Fact::gpu)}, {"reason", Text(&Fact::name)}},
+    {{.name = "hpc_gpu_throttled",
+      .help = "1 while the clocks are held down, for a reason of power_cap, thermal, "
+              "hardware_thermal, power_brake or hardware.",
+      .value = Field<&Fact::holds>}});
+
+const Table<Fact> kFaults(
+    {{"gpu", Text(&Fact::gpu)}, {"fault", Text(&Fact::name)}},
+    {{.name = "hpc_gpu_fault",
+      .help = "1 while the card needs attention: unresponsive, reset_required, retirement_pending, "
+              "remap_pending or remap_failed.",
+      .value = Field<&Fact::holds>}});
+
+void Write(const View& view, Page& page) {
+  const auto* gpus = view.snapshot.Find<Gpu>();
+  if (gpus == nullptr) return;
+  page.Write(kGpuInfo, *gpus);
+  page.Write(kGpus, *gpus);
+  if (const auto* jobs = view.snapshot.Find<JobOnNode>()) {
+    page.WriteEach(kJobs, [&](auto add) {
+      for (const auto& [gpu, job] : GpuOwners(*gpus, *jobs))
+        add({gpu->index, gpu->mig, job->id, 1});
+    });
+  }
+  const auto write_flags = [&](const Table<Fact>& table, std::map<std::string, bool> Gpu::*flags) {
+    page.WriteEach(table, [&](auto add) {
+      for (const Gpu& gpu : *gpus) {
+        for (const auto& [name, holds] : gpu.*flags) add({gpu.index, gpu.mig, name, holds ? 1 : 0});
+      }
+    });
+  };
+  write_flags(kThrottling, &Gpu::throttling);
+  write_flags(kFaults, &Gpu::faults);
+}
+
+}  // namespace
+
+Section GpuSection() {
+  return {
+      "GPUs",
+      "From the node role; see [GPUs](gpus.md). Only MIG slices have the label `mig`. The memory "
+      "of a sliced card is on its slices alone.",
+      {&kGpuInfo, &kGpus, &kJobs, &kThrottling, &kFaults},
+      Write};
+}
+
+}  // namespace batchsight

@@ -1,0 +1,1 @@
+batchsight_library(ganglia text pugixml::pugixml)

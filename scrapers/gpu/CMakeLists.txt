@@ -1,0 +1,1 @@
+batchsight_library(gpu source text pugixml::pugixml simdjson::simdjson)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scrapers/model/units.h"
+
+namespace batchsight {
+
+// A card, or one MIG slice of a card. The memory of a sliced card is on its slices alone, so that
+// sums count each byte once.
+struct Gpu {
+  std::string index;  // The card's number, as the vendor's tool prints it.
+  std::string mig;    // The slice's device number on that card; empty for the card itself.
+  std::string model;
+  std::string uuid;
+  std::string driver_version;
+
+  Amount utilization_ratio;
+  Amount memory_used_bytes;
+  Amount memory_bytes;
+  Amount power_watts;
+  Amount power_limit_watts;
+  Amount temperature_celsius;
+  Amount memory_temperature_celsius;
+  Amount clock_hertz;
+  Amount max_clock_hertz;
+  Amount memory_clock_hertz;
+  Amount corrected_errors;  // ECC errors since the driver was loaded.
+  Amount uncorrected_errors;
+  Amount pcie_replays;
+  // Whether each holds now, by label value. One that the card cannot report is left out.
+  std::map<std::string, bool> throttling;
+  std::map<std::string, bool> faults;
+
+  std::optional<int> device_number;  // The N of /dev/nvidiaN, which need not be `index`.
+  std::vector<int> pids;
+};
+
+}  // namespace batchsight
