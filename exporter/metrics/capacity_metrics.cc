@@ -44,7 +44,7 @@ Amount MemoryBytes(const Slice& slice) {
   return slice.status == "unavailable" ? Plus(bytes, node.memory_withheld_bytes) : bytes;
 }
 
-const Table<Slice> kCapacity(
+const Table<Slice> kClusterCapacity(
     {{"status", Text(&Slice::status)}},
     {
         {.name = "hpc_capacity_nodes",
@@ -71,10 +71,10 @@ const Table<Slice> kGpuCapacity(
              }},
     });
 
-void Write(const View& view, Page& page) {
+void WriteCapacitySection(const View& view, Page& page) {
   const std::vector<Node>* nodes = view.snapshot.Find<Node>();
   if (nodes == nullptr) return;
-  page.WriteEach(kCapacity, [&](auto add) {
+  page.WriteEach(kClusterCapacity, [&](auto add) {
     for (const std::string_view status : kStatuses) {
       for (const Node& node : *nodes) add({&node, status});
     }
@@ -96,8 +96,8 @@ Section CapacitySection() {
           "have it now), `reserved`,\n"
           "`unavailable` (on a node that is not up, or kept from jobs) or `powered_off` (also "
           "while it starts or stops).",
-          {&kCapacity, &kGpuCapacity},
-          Write};
+          {&kClusterCapacity, &kGpuCapacity},
+          WriteCapacitySection};
 }
 
 }  // namespace batchsight

@@ -10,69 +10,70 @@ using enum Combine;
 
 constexpr double kNearLimit = 0.8;
 
-struct Row {
+struct DiskRow {
   const DiskUsage* usage;
   std::string_view owner;
   bool has_own_series;  // Limits mean nothing once owners are added up.
 };
 
-Label<Row> Plain(std::string_view name, std::string DiskUsage::*member) {
-  return {name, [member](const Row& row) -> std::string_view { return row.usage->*member; }};
+Label<DiskRow> Plain(std::string_view name, std::string DiskUsage::*member) {
+  return {name, [member](const DiskRow& row) -> std::string_view { return row.usage->*member; }};
 }
 
-Label<Row> OwnerLabel(std::string_view kind) {
-  return {kind, [kind](const Row& row) { return row.usage->kind == kind ? row.owner : ""; }, kind};
+Label<DiskRow> OwnerLabel(std::string_view kind) {
+  return {kind, [kind](const DiskRow& row) { return row.usage->kind == kind ? row.owner : ""; },
+          kind};
 }
 
 template <Quota DiskUsage::*kQuota>
-Amount Used(const Row& row) {
+Amount Used(const DiskRow& row) {
   return (row.usage->*kQuota).used;
 }
 
 template <Quota DiskUsage::*kQuota, Amount Quota::*kLimit>
-Amount Limit(const Row& row) {
+Amount Limit(const DiskRow& row) {
   return row.has_own_series ? row.usage->*kQuota.*kLimit : std::nullopt;
 }
 
-const Table<Row> kDisk({Plain("filesystem", &DiskUsage::filesystem),
-                        Plain("scope", &DiskUsage::scope), Plain("kind", &DiskUsage::kind),
-                        OwnerLabel("user"), OwnerLabel("group"), OwnerLabel("project")},
-                       {
-                           {.name = "hpc_disk_used_bytes",
-                            .help = "Disk space in use.",
-                            .combine = kSum,
-                            .value = Used<&DiskUsage::bytes>},
-                           {.name = "hpc_disk_soft_limit_bytes",
-                            .help = "Space that may be exceeded only for a grace period.",
-                            .value = Limit<&DiskUsage::bytes, &Quota::soft_limit>},
-                           {.name = "hpc_disk_hard_limit_bytes",
-                            .help = "Space that cannot be exceeded.",
-                            .value = Limit<&DiskUsage::bytes, &Quota::hard_limit>},
-                           {.name = "hpc_disk_used_inodes",
-                            .help = "Files and directories.",
-                            .combine = kSum,
-                            .value = Used<&DiskUsage::inodes>},
-                           {.name = "hpc_disk_soft_limit_inodes",
-                            .help = "Inodes that may be exceeded only for a grace period.",
-                            .value = Limit<&DiskUsage::inodes, &Quota::soft_limit>},
-                           {.name = "hpc_disk_hard_limit_inodes",
-                            .help = "Inodes that cannot be exceeded.",
-                            .value = Limit<&DiskUsage::inodes, &Quota::hard_limit>},
-                       });
+const Table<DiskRow> kDisk({Plain("filesystem", &DiskUsage::filesystem),
+                            Plain("scope", &DiskUsage::scope), Plain("kind", &DiskUsage::kind),
+                            OwnerLabel("user"), OwnerLabel("group"), OwnerLabel("project")},
+                           {
+                               {.name = "hpc_disk_used_bytes",
+                                .help = "Disk space in use.",
+                                .combine = kSum,
+                                .value = Used<&DiskUsage::bytes>},
+                               {.name = "hpc_disk_soft_limit_bytes",
+                                .help = "Space that may be exceeded only for a grace period.",
+                                .value = Limit<&DiskUsage::bytes, &Quota::soft_limit>},
+                               {.name = "hpc_disk_hard_limit_bytes",
+                                .help = "Space that cannot be exceeded.",
+                                .value = Limit<&DiskUsage::bytes, &Quota::hard_limit>},
+                               {.name = "hpc_disk_used_inodes",
+                                .help = "Files and directories.",
+                                .combine = kSum,
+                                .value = Used<&DiskUsage::inodes>},
+                               {.name = "hpc_disk_soft_limit_inodes",
+                                .help = "Inodes that may be exceeded only for a grace period.",
+                                .value = Limit<&DiskUsage::inodes, &Quota::soft_limit>},
+                               {.name = "hpc_disk_hard_limit_inodes",
+                                .help = "Inodes that cannot be exceeded.",
+                                .value = Limit<&DiskUsage::inodes, &Quota::hard_limit>},
+                           });
 
 bool IsNearLimit(const Quota& quota) {
   const Amount limit = quota.soft_limit ? quota.soft_limit : quota.hard_limit;
   return limit && quota.used >= kNearLimit * *limit;
 }
 
-std::vector<Row> RowsWithinBudget(const std::vector<DiskUsage>& report,
-                                  const MetricsOptions& options) {
-  std::vector<Row> rows;
+std::vector<DiskRow> RowsWithinBudget(const std::vector<DiskUsage>& report,
+                                      const MetricsOptions& options) {
+  std::vector<DiskRow> rows;
   rows.reserve(report.size());
   for (const DiskUsage& usage : report)
     rows.push_back({&usage, usage.owner, !options.labels.dropped.contains(usage.kind)});
   if (rows.size() <= options.max_owners) return rows;
-  std::ranges::stable_sort(rows, std::greater(), [](const Row& row) {
+  std::ranges::stable_sort(rows, std::greater(), [](const DiskRow& row) {
     return std::pair(IsNearLimit(row.usage->bytes) || IsNearLimit(row.usage->inodes),
                      row.usage->bytes.used);
   });
@@ -81,10 +82,10 @@ std::vector<Row> RowsWithinBudget(const std::vector<DiskUsage>& report,
   return rows;
 }
 
-void Write(const View& view, Page& page) {
+void WriteDiskSection(const View& view, Page& page) {
   page.WriteEach(kDisk, [&](auto add) {
     for (const std::vector<DiskUsage>* report : view.snapshot.FindAll<DiskUsage>()) {
-      for (const Row& row : RowsWithinBudget(*report, view.options)) add(row);
+      for (const DiskRow& row : RowsWithinBudget(*report, view.options)) add(row);
     }
   });
 }
@@ -100,7 +101,7 @@ Section DiskSection() {
           "not set has no series. Past `--metrics.max-owners` on a file system, the smallest that "
           "are not near a limit fold into `(other)`.",
           {&kDisk},
-          Write};
+          WriteDiskSection};
 }
 
 }  // namespace batchsight

@@ -36,7 +36,7 @@ const Table<Share> kShares(
          .value = Field<&Share::level_factor>},
     });
 
-void Write(const View& view, Page& page) {
+void WriteFairShareSection(const View& view, Page& page) {
   const std::vector<Share>* shares = view.snapshot.Find<Share>();
   if (shares == nullptr) return;
   // Without names, one user's figures would pass for those of all.
@@ -57,7 +57,7 @@ Section FairShareSection() {
           "One entry for each account and user of the tree. An account has no `user`; select on "
           "`parent` to see one level.",
           {&kShares},
-          Write};
+          WriteFairShareSection};
 }
 
 }  // namespace batchsight

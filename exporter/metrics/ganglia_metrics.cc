@@ -10,24 +10,26 @@
 namespace batchsight {
 namespace {
 
-struct Row {
+struct GangliaRow {
   std::string_view node;
   Amount value;
   std::string_view metric;
   std::string_view unit;
 };
 
-const Table<Row> kHeartbeats(
-    {{"node", Text(&Row::node)}},
+const Table<GangliaRow> kHeartbeats(
+    {{"node", Text(&GangliaRow::node)}},
     {{.name = "hpc_host_ganglia_up",
       .help = "1 if the host reports to Ganglia, 0 if Ganglia takes it for down.",
-      .value = Field<&Row::value>}});
+      .value = Field<&GangliaRow::value>}});
 
-const Table<Row> kCustomValues(
-    {{"node", Text(&Row::node)}, {"metric", Text(&Row::metric)}, {"unit", Text(&Row::unit)}},
+const Table<GangliaRow> kCustomValues(
+    {{"node", Text(&GangliaRow::node)},
+     {"metric", Text(&GangliaRow::metric)},
+     {"unit", Text(&GangliaRow::unit)}},
     {{.name = "hpc_host_ganglia_value",
       .help = "A number from gmetric or a gmond module, in the sender's own unit.",
-      .value = Field<&Row::value>}});
+      .value = Field<&GangliaRow::value>}});
 
 // Without its domain. An IP address stays whole.
 std::string ShortName(std::string_view name) {
@@ -65,7 +67,7 @@ std::vector<std::string_view> NodeNames(const std::vector<GangliaHost>& hosts,
   return names;
 }
 
-void Write(const View& view, Page& page) {
+void WriteGangliaSection(const View& view, Page& page) {
   const auto* hosts = view.snapshot.Find<GangliaHost>();
   if (hosts == nullptr) return;
   const auto* nodes = view.snapshot.Find<Node>();
@@ -74,7 +76,7 @@ void Write(const View& view, Page& page) {
 
   std::vector<Host> live;
   std::map<std::string_view, bool> up;
-  std::vector<Row> values;
+  std::vector<GangliaRow> values;
   for (size_t i = 0; i < hosts->size(); ++i) {
     const GangliaHost& host = (*hosts)[i];
     up[names[i]] |= host.up;
@@ -97,7 +99,7 @@ Section GangliaSection() {
   return {"Ganglia",
           "With [`--ganglia.address`](ganglia.md), beside the series of [hosts](#hosts).",
           {&kHeartbeats, &kCustomValues},
-          Write};
+          WriteGangliaSection};
 }
 
 }  // namespace batchsight

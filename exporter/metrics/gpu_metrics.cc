@@ -16,7 +16,7 @@ const Table<Gpu> kGpuInfo(
      {"driver_version", Text(&Gpu::driver_version)}},
     {{.name = "hpc_gpu_info", .help = "1 for each card, and for each MIG slice.", .value = One}});
 
-const Table<Gpu> kGpus(
+const Table<Gpu> kGpuFigures(
     {{"gpu", Text(&Gpu::index)}, {"mig", Text(&Gpu::mig)}},
     {
         {.name = "hpc_gpu_utilization_ratio",
@@ -70,7 +70,7 @@ struct Fact {
   Amount holds;
 };
 
-const Table<Fact> kJobs(
+const Table<Fact> kGpuJobs(
     {{"gpu", Text(&Fact::gpu)}, {"mig", Text(&Fact::mig)}, {"job_id", Text(&Fact::name)}},
     {{.name = "hpc_gpu_job_info",
       .help = "1 for each job that was given the GPU or, if none was, that has a process on it.",
@@ -90,13 +90,13 @@ const Table<Fact> kFaults(
               "remap_pending or remap_failed.",
       .value = Field<&Fact::holds>}});
 
-void Write(const View& view, Page& page) {
+void WriteGpuSection(const View& view, Page& page) {
   const auto* gpus = view.snapshot.Find<Gpu>();
   if (gpus == nullptr) return;
   page.Write(kGpuInfo, *gpus);
-  page.Write(kGpus, *gpus);
+  page.Write(kGpuFigures, *gpus);
   if (const auto* jobs = view.snapshot.Find<JobOnNode>()) {
-    page.WriteEach(kJobs, [&](auto add) {
+    page.WriteEach(kGpuJobs, [&](auto add) {
       for (const auto& [gpu, job] : GpuOwners(*gpus, *jobs))
         add({gpu->index, gpu->mig, job->id, 1});
     });
@@ -119,8 +119,8 @@ Section GpuSection() {
       "GPUs",
       "From the node role; see [GPUs](gpus.md). Only MIG slices have the label `mig`. The memory "
       "of a sliced card is on its slices alone.",
-      {&kGpuInfo, &kGpus, &kJobs, &kThrottling, &kFaults},
-      Write};
+      {&kGpuInfo, &kGpuFigures, &kGpuJobs, &kThrottling, &kFaults},
+      WriteGpuSection};
 }
 
 }  // namespace batchsight

@@ -78,7 +78,7 @@ const Table<Budget> kBudgets({{"budget", Text(&Budget::name)}},
                                   .value = Field<&Budget::omitted>},
                              });
 
-void Write(const View& view, Page& page) {
+void WriteHealthSection(const View& view, Page& page) {
   page.WriteEach(kBuild, [&](auto add) { add(view.health); });
   page.WriteEach(kCluster, [&](auto add) { add(view.health); });
   page.WriteEach(kProcess, [&](auto add) { add(view.health); });
@@ -99,7 +99,7 @@ Section HealthSection() {
           "A source that is switched off, or that the site has not set up, has no series. `budget` "
           "is `jobs` or `owners`.",
           {&kBuild, &kCluster, &kProcess, &kSources, &kBudgets},
-          Write};
+          WriteHealthSection};
 }
 
 }  // namespace batchsight

@@ -4,7 +4,7 @@
 namespace batchsight {
 namespace {
 
-constexpr MetricType kCounter = MetricType::kCounter;
+using enum MetricType;
 
 template <typename Part>
 struct OnHost {
@@ -24,11 +24,11 @@ Amount Of(const OnHost<Part>& item) {
   return item.part->*kMember;
 }
 
-const Table<Host> kInfo({{"node", Text(&Host::node)},
-                         {"os", Text(&Host::os)},
-                         {"release", Text(&Host::os_release)},
-                         {"machine", Text(&Host::machine)}},
-                        {{.name = "hpc_host_info", .help = "1 for each host.", .value = One}});
+const Table<Host> kHostInfo({{"node", Text(&Host::node)},
+                             {"os", Text(&Host::os)},
+                             {"release", Text(&Host::os_release)},
+                             {"machine", Text(&Host::machine)}},
+                            {{.name = "hpc_host_info", .help = "1 for each host.", .value = One}});
 
 const Table<Host> kHosts(
     {{"node", Text(&Host::node)}},
@@ -187,10 +187,10 @@ void WriteParts(Page& page, const Table<OnHost<Part>>& table, const std::vector<
   });
 }
 
-void Write(const View& view, Page& page) {
+void WriteHostSection(const View& view, Page& page) {
   const auto* hosts = view.snapshot.Find<Host>();
   if (hosts) {
-    page.Write(kInfo, *hosts);
+    page.Write(kHostInfo, *hosts);
     page.Write(kHosts, *hosts);
     WriteParts(page, kCpuModes, *hosts, &Host::cpu_modes);
     WriteParts(page, kNetwork, *hosts, &Host::network);
@@ -210,8 +210,8 @@ Section HostSection() {
   return {"Hosts",
           "From the [node role](node.md), where `node` comes from `--node` or the scrape target, "
           "or from gmond through the cluster role.",
-          {&kInfo, &kHosts, &kCpuModes, &kNetwork, &kInfiniband, &kDisks, &kFilesystems},
-          Write};
+          {&kHostInfo, &kHosts, &kCpuModes, &kNetwork, &kInfiniband, &kDisks, &kFilesystems},
+          WriteHostSection};
 }
 
 }  // namespace batchsight

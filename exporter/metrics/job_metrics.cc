@@ -40,7 +40,7 @@ Label<Item> JobLabel(std::string_view name, std::string Job::*member,
 const Label<JobFact> kJobId = JobLabel<JobFact>("job_id", &Job::id);
 const Label<JobFact> kArrayId = JobLabel<JobFact>("array_id", &Job::array_id);
 
-const Table<JobRow> kInfo(
+const Table<JobRow> kJobInfo(
     WithOwner<JobRow>({JobLabel<JobRow>("job_id", &Job::id),
                        JobLabel<JobRow>("name", &Job::name, "name"),
                        {"state", [](const JobRow& row) { return Name(row.job->state); }},
@@ -49,7 +49,7 @@ const Table<JobRow> kInfo(
       .help = "One for each job; an array's waiting tasks are one.",
       .value = One}});
 
-const Table<JobRow> kFigures(
+const Table<JobRow> kJobFigures(
     {JobLabel<JobRow>("job_id", &Job::id)},
     {
         {.name = "hpc_job_tasks",
@@ -127,7 +127,7 @@ const Table<JobRow> kFigures(
          .value = Uses<&JobUsage::virtual_memory_bytes>},
     });
 
-const Table<JobFact> kReason(
+const Table<JobFact> kJobReason(
     {kJobId, {"reason_class", Text(&JobFact::first)}, {"reason", Text(&JobFact::second)}},
     {{.name = "hpc_job_pending_reason_info", .help = "Why a pending job waits.", .value = One}});
 
@@ -174,7 +174,7 @@ void WriteFacts(const std::vector<JobRow>& shown, Page& page) {
       }
     });
   };
-  write(kReason, [](const JobRow& row, auto add) {
+  write(kJobReason, [](const JobRow& row, auto add) {
     if (row.job->state == JobState::kPending) add(Name(row.job->reason_class), row.job->reason);
   });
   write(kAlias, [](const JobRow& row, auto add) {
@@ -213,10 +213,10 @@ void WriteArrays(const Workload& workload, Page& page) {
   });
 }
 
-void Write(const View& view, Page& page) {
+void WriteJobSection(const View& view, Page& page) {
   if (view.workload == nullptr) return;
-  page.Write(kInfo, view.workload->shown());
-  page.Write(kFigures, view.workload->shown());
+  page.Write(kJobInfo, view.workload->shown());
+  page.Write(kJobFigures, view.workload->shown());
   WriteFacts(view.workload->shown(), page);
   WriteArrays(*view.workload, page);
 }
@@ -232,9 +232,9 @@ Section JobSection() {
           "At most `--metrics.max-jobs` jobs appear: idle and overrun ones first, then other "
           "exceptions, then the largest\n"
           "started and the longest waiting ones in equal parts, then the latest to finish.",
-          {&kInfo, &kFigures, &kReason, &kAlias, &kPart, &kPlacement, &kException, &kArrayInfo,
-           &kArrayTasks},
-          Write};
+          {&kJobInfo, &kJobFigures, &kJobReason, &kAlias, &kPart, &kPlacement, &kException,
+           &kArrayInfo, &kArrayTasks},
+          WriteJobSection};
 }
 
 }  // namespace batchsight

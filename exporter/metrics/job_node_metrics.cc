@@ -4,7 +4,7 @@
 namespace batchsight {
 namespace {
 
-const Table<JobOnNode> kJobs(
+const Table<JobOnNode> kJobsOnNode(
     {{"job_id", Text(&JobOnNode::id)}},
     {
         {.name = "hpc_job_node_cpu_used_seconds_total",
@@ -49,8 +49,8 @@ const Table<JobOnNode> kJobs(
          .value = Field<&JobOnNode::processes>},
     });
 
-void Write(const View& view, Page& page) {
-  if (const auto* jobs = view.snapshot.Find<JobOnNode>()) page.Write(kJobs, *jobs);
+void WriteJobNodeSection(const View& view, Page& page) {
+  if (const auto* jobs = view.snapshot.Find<JobOnNode>()) page.Write(kJobsOnNode, *jobs);
 }
 
 }  // namespace
@@ -59,8 +59,8 @@ Section JobOnNodeSection() {
   return {"Jobs on a node",
           "From the [node role](node.md). `job_id` is the id that the node knows; the "
           "`hpc:job_node_*` rules map it to that of `hpc_job_info`.",
-          {&kJobs},
-          Write};
+          {&kJobsOnNode},
+          WriteJobNodeSection};
 }
 
 }  // namespace batchsight

@@ -20,12 +20,12 @@ const Table<License> kLicenses({{"license", Text(&License::name)}},
                                     .value = Field<&License::reserved>},
                                });
 
-void Write(const View& view, Page& page) {
+void WriteLicenseSection(const View& view, Page& page) {
   if (const auto* licenses = view.snapshot.Find<License>()) page.Write(kLicenses, *licenses);
 }
 
 }  // namespace
 
-Section LicenseSection() { return {"Licences", "", {&kLicenses}, Write}; }
+Section LicenseSection() { return {"Licences", "", {&kLicenses}, WriteLicenseSection}; }
 
 }  // namespace batchsight

@@ -30,22 +30,22 @@ const Table<Node> kState(
      {"power", [](const Node& n) { return Name(n.power); }}},
     {{.name = "hpc_node_state", .help = "1, with the node's state and power.", .value = One}});
 
-const Table<Node> kInfo({kNode,
-                         {"native_state", Text(&Node::native_state)},
-                         {"architecture", Text(&Node::architecture)},
-                         {"model", Text(&Node::model)}},
-                        {{.name = "hpc_node_info",
-                          .help = "The scheduler's own state for the node, and its kind.",
-                          .value = One}});
+const Table<Node> kNodeInfo({kNode,
+                             {"native_state", Text(&Node::native_state)},
+                             {"architecture", Text(&Node::architecture)},
+                             {"model", Text(&Node::model)}},
+                            {{.name = "hpc_node_info",
+                              .help = "The scheduler's own state for the node, and its kind.",
+                              .value = One}});
 
-const Table<Node> kReason({kNode, {"reason", Text(&Node::reason)}},
-                          {{.name = "hpc_node_reason_info",
-                            .help = "Why the node was taken out of service.",
-                            .value = [](const Node& n) {
-                              return n.reason.empty() ? Amount() : 1;
-                            }}});
+const Table<Node> kNodeReason({kNode, {"reason", Text(&Node::reason)}},
+                              {{.name = "hpc_node_reason_info",
+                                .help = "Why the node was taken out of service.",
+                                .value = [](const Node& n) {
+                                  return n.reason.empty() ? Amount() : 1;
+                                }}});
 
-const Table<Node> kFigures(
+const Table<Node> kNodeFigures(
     {kNode},
     {
         {.name = "hpc_node_reason_timestamp_seconds",
@@ -103,7 +103,7 @@ const Table<Node> kFigures(
          .value = Field<&Node::slots_reserved>},
     });
 
-const Table<NodeFact> kGpus(
+const Table<NodeFact> kNodeGpus(
     {kNodeOfFact, {"model", Text(&NodeFact::first)}},
     {
         {.name = "hpc_node_gpus",
@@ -123,7 +123,7 @@ const Table<NodeFact> kGpus(
          .value = OfPool<&GpuPool::shards_allocated>},
     });
 
-const Table<NodeFact> kJobs(
+const Table<NodeFact> kNodeJobs(
     {kNodeOfFact},
     {{.name = "hpc_node_jobs",
       .help = "Unfinished jobs on the node, whether or not they are within the job budget.",
@@ -165,17 +165,17 @@ void WriteJobCounts(const std::vector<Node>& nodes, const Workload& workload, Pa
     if (row.job->state == JobState::kFinished) continue;
     for (const std::string& node : row.job->nodes) ++counts[node];
   }
-  page.WriteEach(kJobs, [&](auto add) {
+  page.WriteEach(kNodeJobs, [&](auto add) {
     for (const Node& node : nodes) add({.node = &node, .jobs = counts[node.name]});
   });
 }
 
-void Write(const View& view, Page& page) {
+void WriteNodeSection(const View& view, Page& page) {
   const std::vector<Node>* nodes = view.snapshot.Find<Node>();
   if (nodes == nullptr) return;
-  for (const Table<Node>* table : {&kState, &kInfo, &kReason, &kFigures})
+  for (const Table<Node>* table : {&kState, &kNodeInfo, &kNodeReason, &kNodeFigures})
     page.Write(*table, *nodes);
-  page.WriteEach(kGpus, [&](auto add) {
+  page.WriteEach(kNodeGpus, [&](auto add) {
     for (const Node& node : *nodes) {
       for (const GpuPool& pool : node.gpus)
         add({.node = &node, .first = pool.model, .pool = &pool});
@@ -195,8 +195,9 @@ Section NodeSection() {
           "`on`, `off`, `starting`, `stopping`.\n"
           "- `kind` of host group: `queue`, `feature`, `scheduler` (the scheduler's own groups), "
           "`pattern` (from the configuration).",
-          {&kState, &kInfo, &kReason, &kFigures, &kGpus, &kJobs, &kQueues, &kHostGroups},
-          Write};
+          {&kState, &kNodeInfo, &kNodeReason, &kNodeFigures, &kNodeGpus, &kNodeJobs, &kQueues,
+           &kHostGroups},
+          WriteNodeSection};
 }
 
 }  // namespace batchsight

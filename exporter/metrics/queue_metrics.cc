@@ -33,10 +33,11 @@ Amount OfNode(const Member& member) {
 
 const Label<Queue> kQueue{"queue", Text(&Queue::name)};
 
-const Table<Queue> kInfo({kQueue, {"native_state", Text(&Queue::native_state)}},
-                         {{.name = "hpc_queue_info",
-                           .help = "One for each queue, with the scheduler's own state for it.",
-                           .value = One}});
+const Table<Queue> kQueueInfo(
+    {kQueue, {"native_state", Text(&Queue::native_state)}},
+    {{.name = "hpc_queue_info",
+      .help = "One for each queue, with the scheduler's own state for it.",
+      .value = One}});
 
 const Table<Queue> kSettings({kQueue},
                              {
@@ -87,7 +88,7 @@ const Table<Queue> kSettings({kQueue},
                                   .value = Field<&Queue::slots_suspended>},
                              });
 
-const Table<Member> kCapacity(
+const Table<Member> kQueueCapacity(
     {{"queue", Text(&Member::queue)}},
     {
         {.name = "hpc_queue_nodes",
@@ -157,15 +158,15 @@ const Table<Member> kCapacity(
          .value = OfNode<&Node::memory_bytes>},
     });
 
-void Write(const View& view, Page& page) {
+void WriteQueueSection(const View& view, Page& page) {
   const std::vector<Queue>* queues = view.snapshot.Find<Queue>();
   if (queues != nullptr) {
-    page.Write(kInfo, *queues);
+    page.Write(kQueueInfo, *queues);
     page.Write(kSettings, *queues);
   }
   const std::vector<Node>* nodes = view.snapshot.Find<Node>();
   if (nodes == nullptr) return;
-  page.WriteEach(kCapacity, [&](auto add) {
+  page.WriteEach(kQueueCapacity, [&](auto add) {
     std::set<std::string_view> with_nodes;
     for (const Node& node : *nodes) {
       for (const std::string& queue : node.queues) {
@@ -190,8 +191,8 @@ Section QueueSection() {
           "nodes, so never sum these\n"
           "over queues: use [capacity](#capacity). For waiting work, sum the [workload](#workload) "
           "by `queue`.",
-          {&kInfo, &kSettings, &kCapacity},
-          Write};
+          {&kQueueInfo, &kSettings, &kQueueCapacity},
+          WriteQueueSection};
 }
 
 }  // namespace batchsight

@@ -13,36 +13,36 @@ struct Use {
 
 const Label<Reservation> kName{"reservation", Text(&Reservation::name)};
 
-const Table<Reservation> kInfo({kName,
-                                {"queue", Text(&Reservation::queue)},
-                                {"users", Text(&Reservation::users), "user"},
-                                {"accounts", Text(&Reservation::accounts), "account"}},
-                               {{.name = "hpc_reservation_info",
-                                 .help = "One for each reservation, with whom it is for.",
-                                 .value = One}});
+const Table<Reservation> kReservationInfo(
+    {kName,
+     {"queue", Text(&Reservation::queue)},
+     {"users", Text(&Reservation::users), "user"},
+     {"accounts", Text(&Reservation::accounts), "account"}},
+    {{.name = "hpc_reservation_info",
+      .help = "One for each reservation, with whom it is for.",
+      .value = One}});
 
-const Table<Reservation> kFigures({kName}, {
-                                               {.name = "hpc_reservation_active",
-                                                .help = "1 while the reservation is in force.",
-                                                .value = Field<&Reservation::active>},
-                                               {.name = "hpc_reservation_maintenance",
-                                                .help = "1 if it is for maintenance.",
-                                                .value = Field<&Reservation::maintenance>},
-                                               {.name = "hpc_reservation_start_timestamp_seconds",
-                                                .help = "When it starts.",
-                                                .value = Field<&Reservation::start_time>},
-                                               {.name = "hpc_reservation_end_timestamp_seconds",
-                                                .help = "When it ends.",
-                                                .value = Field<&Reservation::end_time>},
-                                               {.name = "hpc_reservation_nodes",
-                                                .help = "Nodes reserved.",
-                                                .value = [](const Reservation& r) -> Amount {
-                                                  return r.nodes.size();
-                                                }},
-                                               {.name = "hpc_reservation_cpus",
-                                                .help = "CPUs reserved.",
-                                                .value = Field<&Reservation::cpus>},
-                                           });
+const Table<Reservation> kReservationFigures(
+    {kName}, {
+                 {.name = "hpc_reservation_active",
+                  .help = "1 while the reservation is in force.",
+                  .value = Field<&Reservation::active>},
+                 {.name = "hpc_reservation_maintenance",
+                  .help = "1 if it is for maintenance.",
+                  .value = Field<&Reservation::maintenance>},
+                 {.name = "hpc_reservation_start_timestamp_seconds",
+                  .help = "When it starts.",
+                  .value = Field<&Reservation::start_time>},
+                 {.name = "hpc_reservation_end_timestamp_seconds",
+                  .help = "When it ends.",
+                  .value = Field<&Reservation::end_time>},
+                 {.name = "hpc_reservation_nodes",
+                  .help = "Nodes reserved.",
+                  .value = [](const Reservation& r) -> Amount { return r.nodes.size(); }},
+                 {.name = "hpc_reservation_cpus",
+                  .help = "CPUs reserved.",
+                  .value = Field<&Reservation::cpus>},
+             });
 
 const Table<Use> kUse({{"reservation", Text(&Use::reservation)}},
                       {{.name = "hpc_reservation_cpus_allocated",
@@ -50,11 +50,11 @@ const Table<Use> kUse({{"reservation", Text(&Use::reservation)}},
                         .combine = Combine::kSum,
                         .value = Field<&Use::cpus_allocated>}});
 
-void Write(const View& view, Page& page) {
+void WriteReservationSection(const View& view, Page& page) {
   const std::vector<Reservation>* reservations = view.snapshot.Find<Reservation>();
   if (reservations == nullptr || reservations->empty()) return;
-  page.Write(kInfo, *reservations);
-  page.Write(kFigures, *reservations);
+  page.Write(kReservationInfo, *reservations);
+  page.Write(kReservationFigures, *reservations);
 
   const std::vector<Node>* nodes = view.snapshot.Find<Node>();
   if (nodes == nullptr) return;
@@ -70,6 +70,11 @@ void Write(const View& view, Page& page) {
 
 }  // namespace
 
-Section ReservationSection() { return {"Reservations", "", {&kInfo, &kFigures, &kUse}, Write}; }
+Section ReservationSection() {
+  return {"Reservations",
+          "",
+          {&kReservationInfo, &kReservationFigures, &kUse},
+          WriteReservationSection};
+}
 
 }  // namespace batchsight

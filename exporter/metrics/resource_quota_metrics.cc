@@ -23,7 +23,7 @@ const Table<ResourceQuota> kQuotas(
          .value = Field<&ResourceQuota::used>},
     });
 
-void Write(const View& view, Page& page) {
+void WriteResourceQuotaSection(const View& view, Page& page) {
   if (const auto* quotas = view.snapshot.Find<ResourceQuota>()) page.Write(kQuotas, *quotas);
 }
 
@@ -34,7 +34,7 @@ Section ResourceQuotaSection() {
           "Grid Engine lists a limit only while some job counts against it. The labels after "
           "`resource` are the rule's filters, and may hold a list.",
           {&kQuotas},
-          Write};
+          WriteResourceQuotaSection};
 }
 
 }  // namespace batchsight

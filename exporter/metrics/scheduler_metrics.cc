@@ -106,7 +106,7 @@ const Table<RpcStats> kRpcsByUser(
          .value = Field<&RpcStats::seconds>},
     });
 
-void Write(const View& view, Page& page) {
+void WriteSchedulerSection(const View& view, Page& page) {
   const std::vector<Stats>* stats = view.snapshot.Find<Stats>();
   if (stats == nullptr || stats->empty()) return;
   page.Write(kController, *stats);
@@ -122,7 +122,7 @@ Section SchedulerSection() {
           "From Slurm's `sdiag`. `cycle` is `main` or `backfill`. Slurm resets most counters at "
           "midnight UTC, which `rate()` allows for.",
           {&kController, &kCycles, &kRpcsByType, &kRpcsByUser},
-          Write};
+          WriteSchedulerSection};
 }
 
 }  // namespace batchsight

@@ -216,7 +216,7 @@ void WriteByException(const Workload& workload, Page& page) {
   });
 }
 
-void Write(const View& view, Page& page) {
+void WriteWorkloadSection(const View& view, Page& page) {
   if (view.workload == nullptr) return;
   WriteByState(*view.workload, view.snapshot.Find<Queue>(), page);
   WriteByReason(*view.workload, page);
@@ -239,7 +239,7 @@ Section WorkloadSection() {
           "`begin_time`, `reservation`,\n"
           "  `unavailable`, `other`. `reason` is the scheduler's own, without ids and host names.",
           {&kByState, &kByReason, &kByException},
-          Write};
+          WriteWorkloadSection};
 }
 
 }  // namespace batchsight

@@ -55,7 +55,7 @@ std::optional<AccountingRecord> ReadColonRecord(std::string_view line) {
 }
 
 // The hard requests in "-u bob -l gpu=1,h_rt=600 -soft -l arch=lx-amd64".
-Requests RequestsOf(std::string_view category) {
+Requests RequestsInCategory(std::string_view category) {
   Requests requests;
   bool is_hard = true;
   while (!category.empty()) {
@@ -125,7 +125,7 @@ FinishedJob JobOf(const AccountingRecord& record, double end_time, const Consuma
   if (job.start_time) job.run_seconds = std::max(0.0, end_time - *job.start_time);
   // A part repeats the whole job's slots and requests.
   if (job.part.empty()) {
-    const Requests requests = RequestsOf(record.category);
+    const Requests requests = RequestsInCategory(record.category);
     job.resources.cpus = record.slots;
     if (record.slots == 1) job.resources.nodes = 1;
     consumables.Count(requests, job.resources);

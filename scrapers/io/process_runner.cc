@@ -26,7 +26,7 @@ using std::chrono::steady_clock;
 using namespace std::chrono_literals;  // NOLINT(google-build-using-namespace)
 
 constexpr size_t kMaxErrorBytes = 1 << 16;
-constexpr int kTickMilliseconds = 50;
+constexpr int kChildTickMilliseconds = 50;
 
 struct Child {
   pid_t pid = 0;
@@ -141,7 +141,7 @@ absl::Status Collect(Child& child, const std::string& program, const ProcessRunn
     exited = HasExited(child.pid);
     if (exited) continue;
     std::array<pollfd, 2> pipes = {{{child.out.get(), POLLIN, 0}, {child.err.get(), POLLIN, 0}}};
-    poll(pipes.data(), pipes.size(), child.out.is_open() ? kTickMilliseconds : 2);
+    poll(pipes.data(), pipes.size(), child.out.is_open() ? kChildTickMilliseconds : 2);
   }
 }
 

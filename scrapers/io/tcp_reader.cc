@@ -18,7 +18,7 @@
 namespace batchsight {
 namespace {
 
-constexpr int kTickMilliseconds = 50;
+constexpr int kSocketTickMilliseconds = 50;
 
 absl::Status Unreachable(const std::string& peer) {
   return absl::UnavailableError(
@@ -55,7 +55,7 @@ absl::StatusOr<std::string> TcpReader::Drain(int socket, const std::string& peer
     }
     // A connection that fails also ends the wait, and the read then tells why.
     pollfd waiting{socket, POLLIN, 0};
-    if (poll(&waiting, 1, kTickMilliseconds) <= 0) continue;
+    if (poll(&waiting, 1, kSocketTickMilliseconds) <= 0) continue;
     const ssize_t count = read(socket, buffer.data(), buffer.size());
     if (count == 0) return text;
     if (count < 0 && (errno == EAGAIN || errno == EINTR)) continue;

@@ -8,8 +8,6 @@
 namespace batchsight::lsf {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 // The length of the object that starts `text`. No string spans lines, so a stray quote spoils only
 // its own record.
 size_t ObjectLength(std::string_view text) {

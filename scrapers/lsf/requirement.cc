@@ -8,8 +8,6 @@
 namespace batchsight::lsf {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 // The value of `key`, which includes its "=", in the section that `opening` starts.
 std::string_view Member(std::string_view requirement, std::string_view opening,
                         std::string_view key) {

@@ -15,7 +15,6 @@
 namespace batchsight::pbs {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr double kJoulesPerKilowattHour = 3.6e6;
 

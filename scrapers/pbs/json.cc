@@ -10,7 +10,6 @@
 namespace batchsight::pbs {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr int kMaxDepth = 64;
 
 // PBS writes \u only for control characters, which no label may hold.

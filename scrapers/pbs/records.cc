@@ -8,8 +8,6 @@
 namespace batchsight::pbs {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 // pugixml lets pass the control characters and invalid UTF-8 that Torque copies from a job.
 void VisitElement(std::string_view xml, std::string_view name_key, const Visit& visit) {
   pugi::xml_document document;

@@ -10,7 +10,7 @@ namespace {
 
 using enum ReasonClass;
 
-constexpr std::pair<std::string_view, JobState> kStates[] = {
+constexpr std::pair<std::string_view, JobState> kJobStates[] = {
     {"PENDING", JobState::kPending},        {"RUNNING", JobState::kRunning},
     {"COMPLETED", JobState::kFinished},     {"CANCELLED", JobState::kFinished},
     {"FAILED", JobState::kFinished},        {"TIMEOUT", JobState::kFinished},
@@ -84,7 +84,7 @@ constexpr Sentence kSentences[] = {
 }  // namespace
 
 JobState ClassifyJobState(std::string_view name) {
-  for (const auto& [known, state] : kStates) {
+  for (const auto& [known, state] : kJobStates) {
     if (name == known) return state;
   }
   return JobState::kUnknown;

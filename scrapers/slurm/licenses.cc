@@ -6,8 +6,8 @@
 namespace batchsight::slurm {
 namespace {
 
-constexpr RecordFormat kFormat = {"scontrol show licenses", "LicenseName", "Free",
-                                  "No licenses configured"};
+constexpr RecordFormat kLicenseFormat = {"scontrol show licenses", "LicenseName", "Free",
+                                         "No licenses configured"};
 
 License ReadLicense(const Record& record, Parsed<License>& /*parsed*/) {
   return {
@@ -22,7 +22,7 @@ License ReadLicense(const Record& record, Parsed<License>& /*parsed*/) {
 }  // namespace
 
 absl::StatusOr<Parsed<License>> ParseLicenses(std::string_view text) {
-  return ParseRecords<License>(text, kFormat, ReadLicense);
+  return ParseRecords<License>(text, kLicenseFormat, ReadLicense);
 }
 
 }  // namespace batchsight::slurm

@@ -13,9 +13,9 @@
 namespace batchsight::slurm {
 namespace {
 
-constexpr std::string_view kFreeTextKeys[] = {"Reason", "Comment", "Extra"};
-constexpr RecordFormat kFormat = {"scontrol show node", "NodeName", "AllocTRES",
-                                  "No nodes in the system", kFreeTextKeys};
+constexpr std::string_view kNodeFreeTextKeys[] = {"Reason", "Comment", "Extra"};
+constexpr RecordFormat kNodeFormat = {"scontrol show node", "NodeName", "AllocTRES",
+                                      "No nodes in the system", kNodeFreeTextKeys};
 
 bool FollowsReason(std::string_view word) {
   for (const std::string_view key : {"Comment=", "Extra=", "InstanceId=", "InstanceType=",
@@ -79,7 +79,7 @@ Node ReadNode(const Record& record, const ParseContext& context) {
 }  // namespace
 
 absl::StatusOr<Parsed<Node>> ParseNodes(std::string_view text, const ParseContext& context) {
-  return ParseRecords<Node>(text, kFormat, [&](const Record& record, Parsed<Node>&) {
+  return ParseRecords<Node>(text, kNodeFormat, [&](const Record& record, Parsed<Node>&) {
     return ReadNode(record, context);
   });
 }

@@ -11,7 +11,7 @@ constexpr double kLastSignal = 64;
 constexpr double kLastExitCode = 255;
 constexpr double kPlaceholders = 0x1p63;
 
-constexpr std::pair<std::string_view, Outcome> kStates[] = {
+constexpr std::pair<std::string_view, Outcome> kFinalStates[] = {
     {"COMPLETED", Outcome::kCompleted},
     {"FAILED", Outcome::kFailed},
     {"CANCELLED", Outcome::kCancelled},
@@ -29,7 +29,7 @@ constexpr std::pair<std::string_view, Outcome> kStates[] = {
 }  // namespace
 
 std::optional<Outcome> ClassifyOutcome(std::string_view state) {
-  for (const auto& [name, outcome] : kStates) {
+  for (const auto& [name, outcome] : kFinalStates) {
     if (name == state) return outcome;
   }
   return std::nullopt;

@@ -6,8 +6,8 @@
 namespace batchsight::slurm {
 namespace {
 
-constexpr RecordFormat kFormat = {"scontrol show partition", "PartitionName", "State",
-                                  "No partitions in the system"};
+constexpr RecordFormat kPartitionFormat = {"scontrol show partition", "PartitionName", "State",
+                                           "No partitions in the system"};
 
 Queue ReadPartition(const Record& record, Parsed<Queue>& /*parsed*/) {
   Queue queue{
@@ -35,7 +35,7 @@ void ApplyPartitionState(std::string_view state, Queue& queue) {
 }
 
 absl::StatusOr<Parsed<Queue>> ParsePartitions(std::string_view text) {
-  return ParseRecords<Queue>(text, kFormat, ReadPartition);
+  return ParseRecords<Queue>(text, kPartitionFormat, ReadPartition);
 }
 
 }  // namespace batchsight::slurm

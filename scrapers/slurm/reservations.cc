@@ -12,9 +12,10 @@
 namespace batchsight::slurm {
 namespace {
 
-constexpr std::string_view kFreeTextKeys[] = {"Comment"};
-constexpr RecordFormat kFormat = {"scontrol show reservation", "ReservationName", "State",
-                                  "No reservations in the system", kFreeTextKeys};
+constexpr std::string_view kReservationFreeTextKeys[] = {"Comment"};
+constexpr RecordFormat kReservationFormat = {"scontrol show reservation", "ReservationName",
+                                             "State", "No reservations in the system",
+                                             kReservationFreeTextKeys};
 
 Reservation ReadReservation(const Record& record, const ParseContext& context,
                             Parsed<Reservation>& parsed) {
@@ -38,9 +39,9 @@ Reservation ReadReservation(const Record& record, const ParseContext& context,
 
 absl::StatusOr<Parsed<Reservation>> ParseReservations(std::string_view text,
                                                       const ParseContext& context) {
-  return ParseRecords<Reservation>(text, kFormat, [&](const Record& record, auto& parsed) {
-    return ReadReservation(record, context, parsed);
-  });
+  return ParseRecords<Reservation>(
+      text, kReservationFormat,
+      [&](const Record& record, auto& parsed) { return ReadReservation(record, context, parsed); });
 }
 
 }  // namespace batchsight::slurm

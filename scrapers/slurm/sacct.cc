@@ -12,6 +12,8 @@
 #include "scrapers/text/values.h"
 
 namespace batchsight::slurm {
+// Its columns have the names of squeue's.
+namespace sacct {
 namespace {
 
 // clang-format off
@@ -138,28 +140,29 @@ void AddStep(const Row& step, const Row& job_row, FinishedJob& job) {
 }
 
 }  // namespace
+}  // namespace sacct
 
-std::string SacctFormat() { return fmt::to_string(fmt::join(kFields, ",")); }
+std::string SacctFormat() { return fmt::to_string(fmt::join(sacct::kFields, ",")); }
 
 absl::StatusOr<Parsed<FinishedJob>> ParseSacct(std::string_view text, const ParseContext& context) {
   const bool complete = text.ends_with('\n');
-  const std::optional<Header> header = ParseHeader(TakeUntil(text, '\n'));
+  const std::optional<sacct::Header> header = sacct::ParseHeader(TakeUntil(text, '\n'));
   if (!header) return UnexpectedReply("sacct");
   if (!complete) return CutShort("sacct");
 
   Parsed<FinishedJob> parsed;
-  std::optional<Row> job_row;  // That of the last record, while its steps follow.
+  std::optional<sacct::Row> job_row;  // That of the last record, while its steps follow.
   for (int64_t number = 1; !text.empty(); ++number) {
-    const std::optional<Row> row = TakeRow(text, *header);
+    const std::optional<sacct::Row> row = sacct::TakeRow(text, *header);
     if (!row) return CutShort("sacct");
-    std::string_view step = (*row)[kRawId];
+    std::string_view step = (*row)[sacct::kRawId];
     const std::string_view id = TakeUntil(step, '.');
     if (!ParseDigits(id)) {
       parsed.Skip(fmt::format("row {} of sacct has no job id", number));
     } else if (step.empty()) {
-      job_row = AddJob(*row, context, parsed) ? row : std::nullopt;
-    } else if (job_row && (*job_row)[kRawId] == id) {
-      AddStep(*row, *job_row, parsed.records.back());
+      job_row = sacct::AddJob(*row, context, parsed) ? row : std::nullopt;
+    } else if (job_row && (*job_row)[sacct::kRawId] == id) {
+      sacct::AddStep(*row, *job_row, parsed.records.back());
     }
   }
   return parsed;

@@ -28,7 +28,7 @@ enum Column {
   kNodeCount, kCpuCount, kTres,
   kGresRequest,
   kSubmitTime, kEligibleTime, kStartTime, kEndTime, kTimeLimit, kTimeUsed,
-  kPriority, kRestarts, kNodeList, kName, kColumnCount
+  kJobPriority, kRestarts, kNodeList, kName, kColumnCount
 };
 
 using Columns = std::array<std::string_view, kColumnCount>;
@@ -176,7 +176,7 @@ void AddJob(const Columns& columns, const ParseContext& context, Parsed<Job>& pa
   ReadState(columns, job);
   job.resources = ReadResources(columns);
   ReadTimes(columns, context, job);
-  job.priority = ParseCount(columns[kPriority]);
+  job.priority = ParseCount(columns[kJobPriority]);
   job.restarts = ParseCount(columns[kRestarts]);
   if (job.state == JobState::kPending) return;
   job.nodes = HostsOrWarn(columns[kNodeList], "job", job.id, parsed);

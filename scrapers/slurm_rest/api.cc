@@ -14,12 +14,12 @@ constexpr int kOk = 200;
 constexpr int kNotFound = 404;
 constexpr int kRefusals[] = {401, 403, 511};
 constexpr int kLargestVersion = 99;
-constexpr size_t kMaxQuoted = 200;
+constexpr size_t kApiMaxQuoted = 200;
 
 absl::Status Failure(const HttpRequest& request, const HttpReply& reply) {
   const absl::Status listed = ParseServerInfo(reply.body).status();
   std::string cause(Trim(reply.body).starts_with('{') ? MessageOf(listed)
-                                                      : Trim(reply.body).substr(0, kMaxQuoted));
+                                                      : Trim(reply.body).substr(0, kApiMaxQuoted));
   std::ranges::replace(cause, '\n', ' ');
   const std::string message =
       fmt::format("GET {} answered HTTP {}{}{}", request.path.substr(0, request.path.find('?')),

@@ -15,7 +15,6 @@ namespace {
 constexpr double kNoValue32 = 0xfffffffe;
 constexpr double kInfinite32 = 0xffffffff;
 constexpr double kPlaceholders64 = 0x1p63;
-constexpr size_t kNotFound = std::string_view::npos;
 
 absl::Status NotWhole() {
   return absl::DataLossError("the reply of slurmrestd is cut short, or is not JSON");
@@ -27,7 +26,7 @@ size_t StringEnd(std::string_view text, size_t open) {
     if (text[at] == '"') return at;
     if (text[at] == '\\') ++at;
   }
-  return kNotFound;
+  return kNone;
 }
 
 // The pieces between the commas of `text`, which `open` and `close` enclose.
@@ -43,7 +42,7 @@ absl::StatusOr<std::vector<std::string_view>> SplitEnclosed(std::string_view tex
     const char byte = text[at];
     if (byte == '"') {
       at = StringEnd(text, at);
-      if (at == kNotFound) return NotWhole();
+      if (at == kNone) return NotWhole();
     } else if (byte == '{' || byte == '[') {
       if (++depth >= kMaxJsonDepth) {
         return absl::DataLossError(
@@ -72,7 +71,7 @@ std::string Mend(std::string_view text) {
                                                                  {"-nan", "null"},
                                                                  {"nan", "null"}});
     const size_t close = StringEnd(text, open);
-    if (close == kNotFound) break;
+    if (close == kNone) break;
     const std::string_view quoted = text.substr(open, close + 1 - open);
     // A replacement character takes three bytes.
     mended += RepairText(quoted, 3 * quoted.size());
@@ -149,9 +148,9 @@ absl::StatusOr<Members> SplitObject(std::string_view text) {
   ASSIGN_OR_RETURN(const std::vector<std::string_view> pieces, SplitEnclosed(text, '{', '}'));
   Members members;
   for (const std::string_view piece : pieces) {
-    const size_t key_end = piece.starts_with('"') ? StringEnd(piece, 0) : kNotFound;
+    const size_t key_end = piece.starts_with('"') ? StringEnd(piece, 0) : kNone;
     const size_t colon = piece.find(':', key_end);
-    if (colon == kNotFound) return NotWhole();
+    if (colon == kNone) return NotWhole();
     members.emplace_back(piece.substr(1, key_end - 1), piece.substr(colon + 1));
   }
   return members;

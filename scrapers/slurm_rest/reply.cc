@@ -7,14 +7,14 @@ namespace {
 
 constexpr double kAuthenticationError = 1007;
 constexpr double kNothingFound = 9003;  // How v0.0.38 spells an empty list from slurmdbd.
-constexpr size_t kMaxQuoted = 200;
+constexpr size_t kReplyMaxQuoted = 200;
 
 absl::Status StatusOf(const Json& error) {
   const std::string_view name = error["error"].Text();
   const std::string_view description = error["description"].Text();
   const std::string message = fmt::format(
-      "slurmrestd: {}{}{}{}", description.substr(0, kMaxQuoted), description.empty() ? "" : ": ",
-      name.substr(0, kMaxQuoted),
+      "slurmrestd: {}{}{}{}", description.substr(0, kReplyMaxQuoted),
+      description.empty() ? "" : ": ", name.substr(0, kReplyMaxQuoted),
       name == "Unspecified error" ? " (slurmctld is down, or the token is bad or has expired)"
                                   : "");
   return error["error_number"].Count() == kAuthenticationError ? absl::UnauthenticatedError(message)

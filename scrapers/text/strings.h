@@ -16,6 +16,9 @@ namespace batchsight {
 inline absl::string_view ToAbsl(std::string_view text) { return {text.data(), text.size()}; }
 inline std::string_view ToStd(absl::string_view text) { return {text.data(), text.size()}; }
 
+// What a search for text returns when there is none.
+inline constexpr size_t kNone = std::string_view::npos;
+
 inline std::string_view MessageOf(const absl::Status& status) { return ToStd(status.message()); }
 
 inline std::string_view Trim(std::string_view text) {

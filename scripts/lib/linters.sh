@@ -16,12 +16,18 @@ shell_sources() {
     ':!*.md' ':!*.cc' ':!*.mjs' ':!*.yaml' ':!tests/fixtures'
 }
 
+# What the build compiles of our C++, a folder at a time, and the fuzzers that it leaves out.
+translation_units() {
+  sed -En 's/^ *"file": "(.*\.(cc|cxx))",?$/\1/p' "$build_dir/compile_commands.json"
+  sources '*_fuzz.cc'
+}
+
 lint() {
   case $1 in
     clang-format) sources '*.cc' '*.h' '*.c' | xargs -d '\n' clang-format --dry-run --Werror ;;
     clang-tidy)
-      sources '*.cc' | xargs -d '\n' -n 1 -P "$jobs" \
-        clang-tidy --quiet -p "$build_dir" --extra-arg=-fno-caret-diagnostics
+      translation_units | xargs -d '\n' -n 1 -P "$jobs" \
+        clang-tidy --quiet --config-file=.clang-tidy -p "$build_dir" --extra-arg=-fno-caret-diagnostics
       ;;
     shellcheck) shell_sources | xargs -d '\n' shellcheck --external-sources --source-path=SCRIPTDIR ;;
     eslint) node_modules/.bin/eslint --max-warnings=0 . ;;

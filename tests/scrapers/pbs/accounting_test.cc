@@ -15,7 +15,7 @@ using testing::Fixture;
 using Jobs = std::vector<FinishedJob>;
 // Jobs, those not completed, CPU seconds, wall seconds, and wall seconds times CPUs.
 using Totals = std::array<double, 5>;
-using Table = std::map<std::string, Totals>;
+using AccountingTable = std::map<std::string, Totals>;
 
 Jobs Read(std::string_view text, Dialect dialect) {
   Parsed<FinishedJob> parsed = ParseAccounting(text, dialect, absl::FixedTimeZone(3600));
@@ -23,8 +23,8 @@ Jobs Read(std::string_view text, Dialect dialect) {
   return parsed.records;
 }
 
-Table ByGroup(const Jobs& jobs) {
-  Table table;
+AccountingTable ByGroup(const Jobs& jobs) {
+  AccountingTable table;
   for (const FinishedJob& job : jobs) {
     if (job.outcome == Outcome::kRequeued) continue;
     const Totals one = {1, job.outcome == Outcome::kCompleted ? 0.0 : 1.0,
@@ -44,10 +44,10 @@ FinishedJob First(const Jobs& jobs, std::string_view id) {
 
 TEST(PbsAccounting, TorqueDayFile) {
   const Jobs jobs = Read(Fixture("torque-6.1.3/accounting/20261225"), kTorque);
-  EXPECT_EQ(ByGroup(jobs), (Table{{"bio", {4, 2, 7, 100, 100}},
-                                  {"chem", {2, 1, 9, 63, 98}},
-                                  {"physics", {5, 0, 13, 146, 146}},
-                                  {"all", {11, 3, 29, 309, 344}}}));
+  EXPECT_EQ(ByGroup(jobs), (AccountingTable{{"bio", {4, 2, 7, 100, 100}},
+                                            {"chem", {2, 1, 9, 63, 98}},
+                                            {"physics", {5, 0, 13, 146, 146}},
+                                            {"all", {11, 3, 29, 309, 344}}}));
   EXPECT_EQ(First(jobs, "1").owner.account, "grant 42; x=1");
   EXPECT_EQ(First(jobs, "1").exit_code, 3);
   EXPECT_EQ(First(jobs, "3").outcome, Outcome::kTimeout);
@@ -67,11 +67,11 @@ TEST(PbsAccounting, AnAccountCannotChangeTheUser) {
 
 TEST(PbsAccounting, PbsDayFile) {
   const Jobs jobs = Read(Fixture("openpbs-23.06.06/accounting/20261225"), kPbs);
-  EXPECT_EQ(ByGroup(jobs), (Table{{"bio", {4, 2, 7, 83, 83}},
-                                  {"chem", {2, 1, 9, 38, 59}},
-                                  {"physics", {5, 0, 13, 107, 107}},
-                                  {"users", {1, 0, 0, 2, 4}},
-                                  {"all", {12, 3, 29, 230, 253}}}));
+  EXPECT_EQ(ByGroup(jobs), (AccountingTable{{"bio", {4, 2, 7, 83, 83}},
+                                            {"chem", {2, 1, 9, 38, 59}},
+                                            {"physics", {5, 0, 13, 107, 107}},
+                                            {"users", {1, 0, 0, 2, 4}},
+                                            {"all", {12, 3, 29, 230, 253}}}));
   EXPECT_EQ(First(jobs, "9").outcome, Outcome::kRequeued);
   EXPECT_EQ(First(jobs, "9").cpu_seconds, 3);
   EXPECT_EQ(First(jobs, "9").run_seconds, 40);

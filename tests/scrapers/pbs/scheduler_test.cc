@@ -15,10 +15,10 @@ using enum Dialect;
 using testing::Fixture;
 // Jobs in R, Q, H, W, S, and C or X; then the CPUs, GPUs and CPU seconds of those in R.
 using Row = std::array<double, 9>;
-using Table = std::map<std::string, Row>;
+using SchedulerTable = std::map<std::string, Row>;
 
-Table Tabulate(const std::vector<Job>& jobs) {
-  Table table;
+SchedulerTable Tabulate(const std::vector<Job>& jobs) {
+  SchedulerTable table;
   for (const Job& job : jobs) {
     for (const std::string& key :
          {job.owner.group, job.owner.user, job.owner.queue, std::string("all")}) {
@@ -68,18 +68,18 @@ struct Lab : testing::FakeIo {
 
 TEST(Torque, BusyJobs) {
   const std::vector<Job> jobs = Lab("torque-busy").Jobs().value().records;
-  EXPECT_EQ(Tabulate(jobs), (Table{{"bio", {3, 2, 3, 0, 0, 4, 6, 1, 4}},
-                                   {"chem", {2, 1, 1, 0, 0, 2, 8, 0, 5}},
-                                   {"physics", {1, 4, 1, 0, 1, 6, 2, 0, 4}},
-                                   {"users", {0, 0, 0, 1, 0, 0, 0, 0, 0}},
-                                   {"alice", {2, 1, 2, 0, 0, 4, 5, 0, 6}},
-                                   {"bob", {3, 1, 3, 1, 0, 4, 7, 0, 5}},
-                                   {"carol", {1, 5, 0, 0, 1, 4, 4, 1, 2}},
-                                   {"batch", {5, 1, 5, 1, 0, 11, 12, 0, 11}},
-                                   {"gpu", {1, 1, 0, 0, 0, 0, 4, 1, 2}},
-                                   {"paused", {0, 5, 0, 0, 0, 0, 0, 0, 0}},
-                                   {"short", {0, 0, 0, 0, 1, 1, 0, 0, 0}},
-                                   {"all", {6, 7, 5, 1, 1, 12, 16, 1, 13}}}));
+  EXPECT_EQ(Tabulate(jobs), (SchedulerTable{{"bio", {3, 2, 3, 0, 0, 4, 6, 1, 4}},
+                                            {"chem", {2, 1, 1, 0, 0, 2, 8, 0, 5}},
+                                            {"physics", {1, 4, 1, 0, 1, 6, 2, 0, 4}},
+                                            {"users", {0, 0, 0, 1, 0, 0, 0, 0, 0}},
+                                            {"alice", {2, 1, 2, 0, 0, 4, 5, 0, 6}},
+                                            {"bob", {3, 1, 3, 1, 0, 4, 7, 0, 5}},
+                                            {"carol", {1, 5, 0, 0, 1, 4, 4, 1, 2}},
+                                            {"batch", {5, 1, 5, 1, 0, 11, 12, 0, 11}},
+                                            {"gpu", {1, 1, 0, 0, 0, 0, 4, 1, 2}},
+                                            {"paused", {0, 5, 0, 0, 0, 0, 0, 0, 0}},
+                                            {"short", {0, 0, 0, 0, 1, 1, 0, 0, 0}},
+                                            {"all", {6, 7, 5, 1, 1, 12, 16, 1, 13}}}));
   const std::tuple<const char*, double, ReasonClass> waiting[] = {
       {"16", 24, ReasonClass::kResources},  {"17", 1, ReasonClass::kResources},
       {"18", 6, ReasonClass::kUnavailable}, {"19", 12, ReasonClass::kUnavailable},
@@ -96,18 +96,18 @@ TEST(Torque, BusyJobs) {
 
 TEST(Pbs, BusyJobs) {
   const std::vector<Job> jobs = Lab("pbs-busy").Jobs().value().records;
-  EXPECT_EQ(Tabulate(jobs), (Table{{"bio", {3, 4, 0, 0, 0, 1, 6, 1, 4}},
-                                   {"chem", {1, 1, 1, 0, 0, 0, 5, 0, 3}},
-                                   {"physics", {1, 4, 1, 0, 1, 0, 2, 0, 5}},
-                                   {"users", {0, 0, 0, 1, 0, 0, 0, 0, 0}},
-                                   {"alice", {1, 1, 2, 0, 0, 0, 2, 0, 5}},
-                                   {"bob", {3, 4, 0, 1, 0, 1, 7, 0, 5}},
-                                   {"carol", {1, 4, 0, 0, 1, 0, 4, 1, 2}},
-                                   {"gpu", {1, 1, 0, 0, 0, 0, 4, 1, 2}},
-                                   {"paused", {0, 4, 0, 0, 0, 0, 0, 0, 0}},
-                                   {"short", {0, 0, 0, 0, 1, 0, 0, 0, 0}},
-                                   {"workq", {4, 4, 2, 1, 0, 1, 9, 0, 10}},
-                                   {"all", {5, 9, 2, 1, 1, 1, 13, 1, 12}}}));
+  EXPECT_EQ(Tabulate(jobs), (SchedulerTable{{"bio", {3, 4, 0, 0, 0, 1, 6, 1, 4}},
+                                            {"chem", {1, 1, 1, 0, 0, 0, 5, 0, 3}},
+                                            {"physics", {1, 4, 1, 0, 1, 0, 2, 0, 5}},
+                                            {"users", {0, 0, 0, 1, 0, 0, 0, 0, 0}},
+                                            {"alice", {1, 1, 2, 0, 0, 0, 2, 0, 5}},
+                                            {"bob", {3, 4, 0, 1, 0, 1, 7, 0, 5}},
+                                            {"carol", {1, 4, 0, 0, 1, 0, 4, 1, 2}},
+                                            {"gpu", {1, 1, 0, 0, 0, 0, 4, 1, 2}},
+                                            {"paused", {0, 4, 0, 0, 0, 0, 0, 0, 0}},
+                                            {"short", {0, 0, 0, 0, 1, 0, 0, 0, 0}},
+                                            {"workq", {4, 4, 2, 1, 0, 1, 9, 0, 10}},
+                                            {"all", {5, 9, 2, 1, 1, 1, 13, 1, 12}}}));
   EXPECT_EQ(Find(jobs, &Job::id, "12").start_time, 1798219317);
   EXPECT_EQ(Find(jobs, &Job::id, "12").nodes, (std::vector<std::string>{"node01", "node02"}));
   EXPECT_EQ(Find(jobs, &Job::id, "14_*").start_time, std::nullopt);

@@ -22,7 +22,7 @@
 namespace batchsight::slurm {
 namespace {
 
-using Counts = std::map<std::string_view, int>;
+using PublicSampleCounts = std::map<std::string_view, int>;
 
 TEST(SlurmPublicSamples, DynamicNodes) {
   for (const auto& [release, allocated] : {std::pair("24.11.7", 32), std::pair("26.05.2", 26)}) {
@@ -197,8 +197,8 @@ TEST(SlurmPublicSamples, ShardsInSinfo) {
   EXPECT_EQ(pools[0].shared, 0);
 }
 
-Counts NodeStates(std::string_view text, size_t column) {
-  Counts states;
+PublicSampleCounts NodeStates(std::string_view text, size_t column) {
+  PublicSampleCounts states;
   for (const std::string_view line : Words(text, "\n")) {
     Node node;
     ApplyNodeState(Words(line, " |").at(column), node);
@@ -214,11 +214,12 @@ TEST(SlurmPublicSamples, StatesInSinfo) {
   SAMPLE(flags, "site-fox-2025/sinfo-statecomplete");
   SAMPLE(healthy, "24.11.7/drain_reason");
   EXPECT_EQ(NodeStates(suffixes, 3),
-            (Counts{{"up", 19}, {"drained", 1}, {"draining", 2}, {"reserved", 1}}));
-  EXPECT_EQ(NodeStates(maintenance, 4), (Counts{{"up", 15}, {"drained", 4}, {"maintenance", 4}}));
+            (PublicSampleCounts{{"up", 19}, {"drained", 1}, {"draining", 2}, {"reserved", 1}}));
+  EXPECT_EQ(NodeStates(maintenance, 4),
+            (PublicSampleCounts{{"up", 15}, {"drained", 4}, {"maintenance", 4}}));
   EXPECT_EQ(NodeStates(flags, 1),
-            (Counts{{"up", 4}, {"drained", 1}, {"draining", 1}, {"reserved", 1}}));
-  EXPECT_EQ(NodeStates(healthy, 3), (Counts{{"up", 25}}));
+            (PublicSampleCounts{{"up", 4}, {"drained", 1}, {"draining", 1}, {"reserved", 1}}));
+  EXPECT_EQ(NodeStates(healthy, 3), (PublicSampleCounts{{"up", 25}}));
 }
 
 TEST(SlurmPublicSamples, StatesAndReasonsInSqueue) {

@@ -11,7 +11,7 @@
 namespace batchsight::slurm {
 namespace {
 
-using Counts = std::map<std::string, int64_t>;
+using SqueueCounts = std::map<std::string, int64_t>;
 
 std::map<std::string, Job> JobsIn(const std::string& reply) {
   std::map<std::string, Job> jobs;
@@ -30,9 +30,9 @@ class SlurmSqueue : public ::testing::Test {
 };
 
 TEST_F(SlurmSqueue, CountsWhatWasSubmitted) {
-  Counts states;
-  Counts native_finished;
-  Counts pending_by_user;
+  SqueueCounts states;
+  SqueueCounts native_finished;
+  SqueueCounts pending_by_user;
   double cpus = 0;
   double gpus = 0;
   double memory_on_node1 = 0;
@@ -49,13 +49,14 @@ TEST_F(SlurmSqueue, CountsWhatWasSubmitted) {
     gpus += job.resources.gpus.value();
   }
   EXPECT_EQ(jobs_.size(), 28);
-  EXPECT_EQ(states, (Counts{{"running", 11}, {"pending", 141}, {"suspended", 1}, {"finished", 6}}));
-  EXPECT_EQ(native_finished, (Counts{{"COMPLETED", 2},
-                                     {"FAILED", 1},
-                                     {"OUT_OF_MEMORY", 1},
-                                     {"TIMEOUT", 1},
-                                     {"CANCELLED", 1}}));
-  EXPECT_EQ(pending_by_user, (Counts{{"61001", 100}, {"61002", 13}, {"61003", 28}}));
+  EXPECT_EQ(states,
+            (SqueueCounts{{"running", 11}, {"pending", 141}, {"suspended", 1}, {"finished", 6}}));
+  EXPECT_EQ(native_finished, (SqueueCounts{{"COMPLETED", 2},
+                                           {"FAILED", 1},
+                                           {"OUT_OF_MEMORY", 1},
+                                           {"TIMEOUT", 1},
+                                           {"CANCELLED", 1}}));
+  EXPECT_EQ(pending_by_user, (SqueueCounts{{"61001", 100}, {"61002", 13}, {"61003", 28}}));
   EXPECT_EQ(cpus, 13);
   EXPECT_EQ(gpus, 3);
   EXPECT_EQ(memory_on_node1, 2074 * kMebibyte);
@@ -129,13 +130,13 @@ TEST_F(SlurmSqueue, HeterogeneousPartsKeepTheirOwnIds) {
 }
 
 TEST_F(SlurmSqueue, ReadsWaitingJobs) {
-  Counts classes;
+  SqueueCounts classes;
   for (const auto& [id, job] : jobs_) {
     if (job.state == JobState::kPending) classes[std::string(Name(job.reason_class))] += job.tasks;
   }
   EXPECT_EQ(
       classes,
-      (Counts{
+      (SqueueCounts{
           {"limit", 98}, {"held", 15}, {"begin_time", 26}, {"dependency", 1}, {"unavailable", 1}}));
   EXPECT_EQ(jobs_.at("23").reason, "DependencyNeverSatisfied");
   EXPECT_EQ(jobs_.at("24").owner.queue, "batch");

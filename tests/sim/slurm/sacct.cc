@@ -16,7 +16,7 @@ namespace {
 
 using std::to_string;
 using Text = std::string;
-using Row = std::map<Text, Text>;
+using SacctRow = std::map<Text, Text>;
 
 // Older jobs have been purged, which keeps a first import short.
 constexpr Seconds kPurgeAfter = 7 * kDay;
@@ -35,7 +35,7 @@ Text ShownId(const Job& job) {
   return job.array_id == 0 ? to_string(job.id) : fmt::format("{}_{}", job.array_id, job.task);
 }
 
-Row JobRow(const Cluster& cluster, const Job& job) {
+SacctRow JobRow(const Cluster& cluster, const Job& job) {
   const Work& work = *job.work;
   const bool ran = job.Started(cluster.now);
   const Seconds elapsed = ran ? job.end - job.start : 0;
@@ -71,7 +71,7 @@ Row JobRow(const Cluster& cluster, const Job& job) {
       {"JobName", Text(work.name)}};
 }
 
-Row BatchStepRow(const Job& job, Row row) {
+SacctRow BatchStepRow(const Job& job, SacctRow row) {
   for (const char* id : {"JobID", "JobIDRaw"}) row[id] += ".batch";
   for (const char* blank :
        {"User", "Group", "GID", "Partition", "QOS", "TimelimitRaw", "ReqTRES"}) {
@@ -97,7 +97,7 @@ bool PrintAccounting(const Cluster& cluster, std::span<const std::string> comman
   if (!from || !to || delimiter.empty()) return false;
   const std::vector<Text> fields = absl::StrSplit(option("-o"), ',');
   const std::set<Text> ids = absl::StrSplit(option("-j"), ',', absl::SkipEmpty());
-  const auto print = [&](const Row& row) {
+  const auto print = [&](const SacctRow& row) {
     std::vector<std::string_view> cells;
     for (const Text& field : fields) cells.emplace_back(row.at(field));
     fmt::print("{}\n", fmt::join(cells, delimiter));
@@ -109,7 +109,7 @@ bool PrintAccounting(const Cluster& cluster, std::span<const std::string> comman
   ForEachJob(cluster.layout, first, last, [&](const Job& job) {
     if (job.end > last) return;
     if (!ids.empty() && !ids.contains(ShownId(job)) && !ids.contains(to_string(job.id))) return;
-    const Row row = JobRow(cluster, job);
+    const SacctRow row = JobRow(cluster, job);
     print(row);
     if (job.Started(cluster.now)) print(BatchStepRow(job, row));
   });

@@ -34,7 +34,7 @@ constexpr const char* kEndReasons[] = {"None",      "NonZeroExitCode", "None",
                                        "TimeLimit", "OutOfMemory",     "NodeDown"};
 
 // One line of squeue.
-struct Row {
+struct SqueueRow {
   const Cluster& cluster;
   const Job& job;
   const Work& work = *job.work;
@@ -47,32 +47,32 @@ struct Row {
   bool WaitsFor(Reason reason) const { return waits && job.ReasonAt(now) == reason; }
 };
 
-Text Tasks(const Row& r) {
+Text Tasks(const SqueueRow& r) {
   if (!r.in_array) return kNone;
   if (r.job.tasks == 1) return to_string(r.job.task);
   return absl::StrCat(r.job.task, "-", r.job.task + r.job.tasks - 1);
 }
 
-Text DisplayId(const Row& r) {
+Text DisplayId(const SqueueRow& r) {
   if (r.in_het) return absl::StrCat(r.job.id - r.work.het_offset, "+", r.work.het_offset);
   if (!r.in_array) return to_string(r.job.id);
   return absl::StrCat(r.job.array_id, "_", r.waits ? "[" + Tasks(r) + "]" : Tasks(r));
 }
 
-Text State(const Row& r) {
+Text State(const SqueueRow& r) {
   if (r.waits) return "PENDING";
   if (!r.job.Runs(r.now)) return EndState(r.job.outcome);
   return r.cluster.nodes[r.job.first_machine].power == Power::kStarting ? "CONFIGURING" : "RUNNING";
 }
 
-Text WhyText(const Row& r) {
+Text WhyText(const SqueueRow& r) {
   if (r.job.Runs(r.now)) return "None";
   if (!r.waits) return kEndReasons[static_cast<int>(r.job.outcome)];
   const Text reason = kReasons[static_cast<int>(r.job.ReasonAt(r.now))];
   return r.WaitsFor(Reason::kNodeUnavailable) ? reason + r.machine.name : reason;
 }
 
-Text Tres(const Row& r) {
+Text Tres(const SqueueRow& r) {
   const int nodes = r.job.machines;
   Text tres = absl::StrCat(
       "cpu=", r.job.cpus(), ",mem=", Memory(int64_t{r.work.memory_gib} * nodes), ",node=", nodes,
@@ -81,30 +81,30 @@ Text Tres(const Row& r) {
   return tres;
 }
 
-Text TresPerNode(const Row& r) {
+Text TresPerNode(const SqueueRow& r) {
   if (r.work.gpus == 0) return kNone;
   return fmt::format("gres:gpu:{}:{}", r.machine.hardware->gpu_model, r.work.gpus);
 }
 
-Text EligibleTime(const Row& r) {
+Text EligibleTime(const SqueueRow& r) {
   const bool unknown = r.WaitsFor(Reason::kHeld) || r.WaitsFor(Reason::kDependency) ||
                        r.WaitsFor(Reason::kBrokenDependency) || r.WaitsFor(Reason::kArrayLimit);
   return unknown ? kNone : to_string(r.job.eligible);
 }
 
 // Slurm estimates a start only for the jobs at the head of the queue.
-bool HasStart(const Row& r) { return !r.waits || r.WaitsFor(Reason::kResources); }
+bool HasStart(const SqueueRow& r) { return !r.waits || r.WaitsFor(Reason::kResources); }
 
-Text EndTime(const Row& r) {
+Text EndTime(const SqueueRow& r) {
   if (!HasStart(r)) return kNone;
   return to_string(r.job.end <= r.now ? r.job.end : r.job.start + r.job.limit);
 }
 
-Text TimeUsed(const Row& r) {
+Text TimeUsed(const SqueueRow& r) {
   return ShortDuration(r.waits ? 0 : std::min(r.now, r.job.end) - r.job.start);
 }
 
-Text NodeList(const Row& r) {
+Text NodeList(const SqueueRow& r) {
   if (!r.job.Started(r.now)) return "";
   std::vector<int> machines(r.job.machines);
   std::iota(machines.begin(), machines.end(), r.job.first_machine);
@@ -113,45 +113,47 @@ Text NodeList(const Row& r) {
 
 struct Field {
   const char* name;
-  Text (*text)(const Row&);
+  Text (*text)(const SqueueRow&);
 };
 
 // The simulated users are in no password file, so the numeric fields carry names too.
 constexpr Field kFields[] = {
-    {"JobID", [](const Row& r) { return to_string(r.job.id); }},
+    {"JobID", [](const SqueueRow& r) { return to_string(r.job.id); }},
     {"JobArrayID", DisplayId},
-    {"ArrayJobID", [](const Row& r) { return to_string(r.in_array ? r.job.array_id : r.job.id); }},
+    {"ArrayJobID",
+     [](const SqueueRow& r) { return to_string(r.in_array ? r.job.array_id : r.job.id); }},
     {"ArrayTaskID", Tasks},
     {"HetJobID",
-     [](const Row& r) { return r.in_het ? to_string(r.job.id - r.work.het_offset) : kNone; }},
-    {"HetJobOffset", [](const Row& r) { return r.in_het ? to_string(r.work.het_offset) : kNone; }},
+     [](const SqueueRow& r) { return r.in_het ? to_string(r.job.id - r.work.het_offset) : kNone; }},
+    {"HetJobOffset",
+     [](const SqueueRow& r) { return r.in_het ? to_string(r.work.het_offset) : kNone; }},
     {"State", State},
     {"Reason", WhyText},
-    {"Partition", [](const Row& r) { return Text(r.work.queue->name); }},
-    {"UserID", [](const Row& r) { return UserName(r.job.user); }},
-    {"UserName", [](const Row& r) { return UserName(r.job.user); }},
-    {"GroupID", [](const Row& r) { return Text(r.job.account().group); }},
-    {"GroupName", [](const Row& r) { return Text(r.job.account().group); }},
-    {"Account", [](const Row& r) { return Text(r.job.account().name); }},
-    {"QOS", [](const Row& r) { return Text(r.work.qos); }},
-    {"NumNodes", [](const Row& r) { return to_string(r.job.machines); }},
-    {"NumCPUs", [](const Row& r) { return to_string(r.job.cpus()); }},
-    {"NumTasks", [](const Row& r) { return to_string(r.job.machines); }},
+    {"Partition", [](const SqueueRow& r) { return Text(r.work.queue->name); }},
+    {"UserID", [](const SqueueRow& r) { return UserName(r.job.user); }},
+    {"UserName", [](const SqueueRow& r) { return UserName(r.job.user); }},
+    {"GroupID", [](const SqueueRow& r) { return Text(r.job.account().group); }},
+    {"GroupName", [](const SqueueRow& r) { return Text(r.job.account().group); }},
+    {"Account", [](const SqueueRow& r) { return Text(r.job.account().name); }},
+    {"QOS", [](const SqueueRow& r) { return Text(r.work.qos); }},
+    {"NumNodes", [](const SqueueRow& r) { return to_string(r.job.machines); }},
+    {"NumCPUs", [](const SqueueRow& r) { return to_string(r.job.cpus()); }},
+    {"NumTasks", [](const SqueueRow& r) { return to_string(r.job.machines); }},
     {"tres-alloc", Tres},
     {"tres-per-node", TresPerNode},
-    {"tres-per-job", [](const Row&) { return Text(kNone); }},
-    {"tres-per-task", [](const Row&) { return Text(kNone); }},
-    {"SubmitTime", [](const Row& r) { return to_string(r.job.submit); }},
+    {"tres-per-job", [](const SqueueRow&) { return Text(kNone); }},
+    {"tres-per-task", [](const SqueueRow&) { return Text(kNone); }},
+    {"SubmitTime", [](const SqueueRow& r) { return to_string(r.job.submit); }},
     {"EligibleTime", EligibleTime},
-    {"StartTime", [](const Row& r) { return HasStart(r) ? to_string(r.job.start) : kNone; }},
+    {"StartTime", [](const SqueueRow& r) { return HasStart(r) ? to_string(r.job.start) : kNone; }},
     {"EndTime", EndTime},
-    {"TimeLimit", [](const Row& r) { return ShortDuration(r.job.limit); }},
+    {"TimeLimit", [](const SqueueRow& r) { return ShortDuration(r.job.limit); }},
     {"TimeUsed", TimeUsed},
     {"PriorityLong",
-     [](const Row& r) { return to_string(r.WaitsFor(Reason::kHeld) ? 0 : r.job.priority); }},
-    {"RestartCnt", [](const Row&) { return Text("0"); }},
+     [](const SqueueRow& r) { return to_string(r.WaitsFor(Reason::kHeld) ? 0 : r.job.priority); }},
+    {"RestartCnt", [](const SqueueRow&) { return Text("0"); }},
     {"NodeList", NodeList},
-    {"Name", [](const Row& r) { return Text(r.work.name); }},
+    {"Name", [](const SqueueRow& r) { return Text(r.work.name); }},
 };
 
 }  // namespace
@@ -169,7 +171,7 @@ bool PrintJobs(const Cluster& cluster, std::string_view format) {
   }
   Text line;
   for (const Job& job : cluster.jobs) {
-    const Row row{cluster, job};
+    const SqueueRow row{cluster, job};
     line.clear();
     for (const auto& [field, suffix] : columns) line.append(field->text(row)).append(suffix);
     std::puts(line.c_str());
