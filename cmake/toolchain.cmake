@@ -15,6 +15,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 # Designated initializers leave out the fields that keep their defaults.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# It takes every file of a folder for a header, and so objects to their anonymous namespaces.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 if(BATCHSIGHT_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -16,3 +16,10 @@ labels:
 
 sources:
   fairshare: {interval: 15m}
+
+billing:
+  cpu: 1
+  gpu: 20
+
+budgets:
+  physics: {account: physics, limit: 500000, renew: quarterly}

@@ -1,5 +1,8 @@
+add_subdirectory(ledger)
+add_subdirectory(usage)
 add_subdirectory(tracking)
 add_subdirectory(metrics)
+add_subdirectory(report)
 add_subdirectory(exposition)
 add_subdirectory(http)
 add_subdirectory(config)

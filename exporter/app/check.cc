@@ -36,6 +36,8 @@ std::string_view RemedyFor(const absl::Status& status) {
     case absl::StatusCode::kInvalidArgument:
       return "The reply was not as expected. If that lasts, report it with the files from "
              "--record=DIR.";
+    case absl::StatusCode::kAborted:
+      return "Mend that first.";
     default:
       return "See whether the scheduler is running, and whether this user can query it by hand.";
   }
@@ -139,6 +141,7 @@ std::vector<Finding> Examine(const Config& config, const AccessRules& access, Cl
     findings.push_back(SourceFinding(state.health[i], outcomes[i]));
   CheckQueueNames(config, state.snapshot, findings);
   CheckUserNames(state.snapshot, findings);
+  std::ranges::move(cluster.books().Check(), std::back_inserter(findings));
   std::ranges::move(cluster.scheduler().Check(), std::back_inserter(findings));
   return findings;
 }
@@ -150,7 +153,7 @@ int Check(const Config& config) {
   if (config.log_level != "debug") spdlog::set_level(spdlog::level::off);
   const auto access = Access::Open(config.web_config_file);
   if (!access.ok()) return CannotStart(access.status());
-  const auto opened = Cluster::Open(config);
+  const auto opened = Cluster::Open(config, Purpose::kCheck);
   if (!opened.ok()) return CannotStart(opened.status());
   Cluster& cluster = **opened;
   cluster.board().Reconfigure(/*hide_messages=*/false);

@@ -61,13 +61,13 @@ Cluster::Cluster(const Config& config)
       runner_({std::chrono::duration<double>(config.poll.timeout), config.poll.max_reply_bytes}),
       tcp_(std::chrono::duration<double>(config.poll.timeout), config.poll.max_reply_bytes) {}
 
-absl::StatusOr<std::unique_ptr<Cluster>> Cluster::Open(const Config& config) {
+absl::StatusOr<std::unique_ptr<Cluster>> Cluster::Open(const Config& config, Purpose purpose) {
   std::unique_ptr<Cluster> cluster(new Cluster(config));
-  RETURN_IF_ERROR(cluster->Connect());
+  RETURN_IF_ERROR(cluster->Connect(purpose));
   return cluster;
 }
 
-absl::Status Cluster::Connect() {
+absl::Status Cluster::Connect(Purpose purpose) {
   ASSIGN_OR_RETURN(http_, OpenSlurmRest(config_));
   RecordingHeader chosen{http_ ? "slurm" : config_.scheduler, config_.cluster, http_ != nullptr};
   if (!config_.replay_directory.empty()) {
@@ -100,6 +100,12 @@ absl::Status Cluster::Connect() {
   scheduler_ = kind_->create(*io_);
   name_.emplace(*scheduler_, chosen.cluster, chosen.scheduler);
   std::vector<Source> sources = name_->SettledBy(scheduler_->Sources());
+  books_.emplace(config_, purpose, kind_->name, *scheduler_, io_->clock);
+  books_->Watch(sources);
+  sources.push_back(books_->AccountingSource());
+  // A file can be read during an outage, which must not fix the wrong name for as long as we serve.
+  if (purpose != Purpose::kServe || !config_.accounting.path.empty())
+    sources.back() = name_->SettledBy({sources.back()}).front();
   for (const quota::FilesystemSettings& filesystem : config_.filesystems) {
     sources.push_back(quota::DiskSource(filesystem, io_->commands, io_->site));
   }
@@ -120,16 +126,18 @@ void Cluster::Reload() {
 }
 
 Health Cluster::HealthOf(const SourceBoard::State& state) const {
-  return {BATCHSIGHT_VERSION, std::string(kind_->name), name_->Get(),
-          state.health,       ReadProcessUsage(),       options_.last_reload_successful()};
+  return {BATCHSIGHT_VERSION, std::string(kind_->name),          name_->Get(),     state.health,
+          ReadProcessUsage(), options_.last_reload_successful(), books_->Notices()};
 }
 
 std::string Cluster::Render(const SourceBoard::State& state) const {
   const Health health = HealthOf(state);
   const std::shared_ptr<const MetricsOptions> metrics = options();
   TextPage page(metrics->labels, {{"cluster", health.cluster}});
+  Snapshot snapshot = state.snapshot;
+  if (auto counters = books_->ledger().CommittedCounters()) snapshot.Add(std::move(counters));
   // A disk can answer while the scheduler has yet to tell its name.
-  WriteClusterPage(health.cluster.empty() ? Snapshot() : state.snapshot, health, *metrics, page);
+  WriteClusterPage(health.cluster.empty() ? Snapshot() : snapshot, health, *metrics, page);
   return std::move(page).Text();
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "exporter/app/books.h"
 #include "exporter/config/config.h"
 #include "exporter/config/live_options.h"
 #include "exporter/polling/cluster_name.h"
@@ -20,11 +21,13 @@ namespace batchsight {
 class Cluster {
  public:
   // Runs no command. NotFound means that no scheduler is configured. `config` outlives the cluster.
-  static absl::StatusOr<std::unique_ptr<Cluster>> Open(const Config& config);
+  static absl::StatusOr<std::unique_ptr<Cluster>> Open(const Config& config,
+                                                       Purpose purpose = Purpose::kOnce);
 
   const SchedulerKind& kind() const { return *kind_; }
   bool IsConfiguredHere() { return replayer_ || http_ || kind_->is_configured(site_); }
   Scheduler& scheduler() { return *scheduler_; }
+  Books& books() { return *books_; }
   SourceBoard& board() { return *board_; }
   const Clock& clock() const { return io_->clock; }
 
@@ -32,6 +35,8 @@ class Cluster {
   std::shared_ptr<const MetricsOptions> options() const { return options_.Get(); }
   void Reload();
 
+  // Asks the scheduler if need be.
+  std::string SettledName() { return name_->Settled(); }
   Health HealthOf(const SourceBoard::State& state) const;
   // The text of /metrics.
   std::string Render(const SourceBoard::State& state) const;
@@ -41,11 +46,12 @@ class Cluster {
     runner_.Cancel();
     if (http_) http_->Cancel();
     tcp_.Cancel();
+    books_->importer().Cancel();
   }
 
  private:
   explicit Cluster(const Config& config);
-  absl::Status Connect();
+  absl::Status Connect(Purpose purpose);
 
   const Config& config_;
   LiveOptions options_;
@@ -60,6 +66,7 @@ class Cluster {
   const SchedulerKind* kind_ = nullptr;
   std::unique_ptr<Scheduler> scheduler_;
   std::optional<ClusterName> name_;
+  std::optional<Books> books_;
   std::optional<SourceBoard> board_;
 };
 

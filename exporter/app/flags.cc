@@ -51,8 +51,21 @@ void AddWebFlags(Flags flags, Config& config) {
              "TLS, client certificates and passwords, as for other Prometheus exporters");
 }
 
+void AddLedgerFlags(Flags flags, Config& config) {
+  AccountingOptions& options = config.accounting;
+  flags.Text("--storage.path", "DIR", options.storage_path,
+             "The directory of the ledger of finished jobs (default: a temporary ledger)");
+  flags.Text("--accounting.path", "PATH", options.path,
+             "An accounting file, or a directory of them (default: the scheduler's own)");
+  flags.Seconds("--accounting.history", options.history,
+                "How far back a new ledger asks Slurm's database");
+}
+
 void AddClusterFlags(Flags flags, Config& config) {
   AddSchedulerFlags(flags, config);
+  AddLedgerFlags(flags, config);
+  flags.Seconds("--storage.retention", config.accounting.retention,
+                "How long the ledger keeps each job's record (default: for ever)");
   flags.Seconds("--poll.interval", config.poll.interval, "Time between polls of jobs and nodes");
   flags.Seconds("--poll.max-age", config.poll.max_age,
                 "How long data outlives failed polls (default: 10 intervals)");

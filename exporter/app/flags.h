@@ -20,6 +20,9 @@ void AddSchedulerFlags(Flags flags, Config& config);
 // Where to listen, and for whom.
 void AddWebFlags(Flags flags, Config& config);
 
+// Where finished jobs come from, and where they are kept.
+void AddLedgerFlags(Flags flags, Config& config);
+
 // Those and all the rest of the cluster role's flags.
 void AddClusterFlags(Flags flags, Config& config);
 

@@ -1,4 +1,5 @@
 #include "exporter/app/flags.h"
+#include "exporter/app/history.h"
 #include "exporter/app/node.h"
 #include "exporter/app/subcommands.h"
 
@@ -15,6 +16,7 @@ void AddSubcommands(Flags top, Config& config) {
       AddSubcommand(top, "check", "Check configuration, commands and visibility", config, Check),
       config);
   AddNodeSubcommand(top);
+  AddHistorySubcommands(top, config);
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ Routes ClusterRoutes(Cluster& cluster, const Config& config) {
 }  // namespace
 
 int Serve(const Config& config) {
-  const auto opened = Cluster::Open(config);
+  const auto opened = Cluster::Open(config, Purpose::kServe);
   if (!opened.ok()) return CannotStart(opened.status());
   return ServeRole(ClusterRole(**opened), config, ClusterRoutes(**opened, config));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "exporter/config/accounting_config.h"
 #include "exporter/config/disk_config.h"
 #include "exporter/config/label_config.h"
 #include "exporter/config/setting.h"
@@ -97,6 +98,9 @@ absl::Status ReadConfigFile(Config& config) {
   if (config.config_file.empty()) return absl::OkStatus();
   return ReadYamlFile(config.config_file, [&](const Setting& top) {
     top.AllowKeys({
+        "accounting",
+        "billing",
+        "budgets",
         "disk",
         "exceptions",
         "gridengine",
@@ -107,6 +111,7 @@ absl::Status ReadConfigFile(Config& config) {
     });
     for (const auto& [key, value] : top.Entries()) config.file_keys[key] = value.Dump();
     ReadSchedulers(top, config.schedulers);
+    ReadAccounting(top, config.accounting);
     ReadExceptions(top["exceptions"], config.metrics.exceptions);
     ReadHostGroups(top["host_groups"], config.metrics.host_groups);
     config.filesystems = ReadFilesystems(top["disk"]);

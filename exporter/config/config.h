@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "exporter/metrics/options.h"
+#include "exporter/usage/options.h"
 #include "scrapers/quota/settings.h"
 #include "scrapers/source/settings.h"
 
@@ -27,6 +28,7 @@ inline constexpr auto kSourceNames = std::to_array<std::string_view>({
     "scheduler",
     "allocations",
     "ganglia",
+    "accounting",
 });
 
 // All times are in seconds.
@@ -55,6 +57,7 @@ struct Config {
   std::string ganglia_cluster;
   SchedulerSettings schedulers;
   std::vector<quota::FilesystemSettings> filesystems;
+  AccountingOptions accounting;
   PollOptions poll;
   MetricsOptions metrics;
   std::map<std::string, std::string> file_keys;  // The text of each top key, to notice changes.

@@ -1,5 +1,7 @@
 #include "exporter/exposition/text_page.h"
 
+#include <limits>
+
 #include "prometheus/metric_family.h"
 #include "prometheus/text_serializer.h"
 #include "scrapers/text/repair.h"
@@ -20,12 +22,14 @@ class FamilyWriter {
     family().help = metric.help;
     family().type = metric.type == MetricType::kCounter ? prometheus::MetricType::Counter
                                                         : prometheus::MetricType::Gauge;
+    if (metric.type == MetricType::kHistogram) family().type = prometheus::MetricType::Histogram;
   }
 
-  void Add(Labels labels, double value) {
+  void Add(Labels labels, double value, prometheus::ClientMetric::Histogram histogram) {
     prometheus::ClientMetric& series = family().metric.emplace_back();
     series.label = std::move(labels);
     series.gauge.value = series.counter.value = value;
+    series.histogram = std::move(histogram);
     if (family().metric.size() == kBatchSize) Flush();
   }
 
@@ -44,6 +48,20 @@ class FamilyWriter {
   std::string& text_;
   std::vector<prometheus::MetricFamily> batch_{1};
 };
+
+prometheus::ClientMetric::Histogram HistogramOf(const SeriesSet& series, size_t row) {
+  const std::span<const double> bounds = series.spec().bounds;
+  prometheus::ClientMetric::Histogram histogram;
+  if (bounds.empty()) return histogram;
+  for (size_t i = 0; i <= bounds.size(); ++i) {
+    histogram.sample_count += static_cast<uint64_t>(series.Value(row, i).value_or(0));
+    histogram.bucket.push_back(
+        {histogram.sample_count,
+         i < bounds.size() ? bounds[i] : std::numeric_limits<double>::infinity()});
+  }
+  histogram.sample_sum = series.Value(row, bounds.size() + 1).value_or(0);
+  return histogram;
+}
 
 }  // namespace
 
@@ -71,7 +89,7 @@ void TextPage::Append(const SeriesSet& series) {
         if (!values[i].empty())
           labels.push_back({std::string(spec.labels[i].name), std::string(values[i])});
       }
-      writer.Add(std::move(labels), *value);
+      writer.Add(std::move(labels), *value, HistogramOf(series, row));
     }
     writer.Flush();
   }

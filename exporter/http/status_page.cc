@@ -92,12 +92,16 @@ SharedDocument Page(const Health& health, double now, std::string_view title,
 }  // namespace
 
 SharedDocument StatusPage(const Health& health, double now) {
+  std::string notices;
+  for (const std::string& notice : health.notices)
+    notices += fmt::format("<p>{}</p>\n", Escape(notice));
   const std::string cluster =
       health.cluster.empty() ? "name not yet known" : Escape(health.cluster);
   return Page(
       health, now, cluster,
       fmt::format("Cluster <b>{}</b> · scheduler {}", cluster, Escape(health.scheduler)),
-      R"(<p class="quiet">For a failing source, run <code>batchsight check</code> as the same user.</p>)");
+      notices +
+          R"(<p class="quiet">For a failing source, run <code>batchsight check</code> as the same user.</p>)");
 }
 
 SharedDocument NodeStatusPage(const Health& health, double now, std::string_view node,

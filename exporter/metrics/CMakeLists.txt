@@ -1,4 +1,4 @@
-batchsight_library(metrics tracking source absl::flat_hash_map absl::flat_hash_set PkgConfig::re2
+batchsight_library(metrics tracking usage source absl::flat_hash_map absl::flat_hash_set PkgConfig::re2
                    OpenSSL::Crypto)
 
 add_executable(metrics_reference EXCLUDE_FROM_ALL reference_main.cc)

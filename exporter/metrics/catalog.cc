@@ -6,10 +6,11 @@ namespace batchsight {
 
 std::vector<Section> ClusterSections() {
   return {
-      WorkloadSection(),  JobSection(),         NodeSection(),      CapacitySection(),
-      QueueSection(),     ReservationSection(), LicenseSection(),   ResourceQuotaSection(),
-      FairShareSection(), DiskSection(),        SchedulerSection(), HostSection(),
-      GangliaSection(),   HealthSection(),
+      WorkloadSection(),  JobSection(),         FinishedJobSection(), FinishedSection(),
+      UsageSection(),     BudgetSection(),      NodeSection(),        CapacitySection(),
+      QueueSection(),     ReservationSection(), LicenseSection(),     ResourceQuotaSection(),
+      FairShareSection(), DiskSection(),        SchedulerSection(),   HostSection(),
+GangliaSection(), HealthSection(),
   };
 }
 
@@ -17,7 +18,9 @@ void WriteClusterPage(const Snapshot& snapshot, const Health& health, const Metr
                       Page& page) {
   std::optional<Workload> workload;
   if (const std::vector<Job>* jobs = snapshot.Find<Job>()) {
-    workload.emplace(*jobs, snapshot.ReadingOf<Job>()->time, options);
+    std::span<const FinishedJob> finished;
+    if (const AccountingSummary* accounting = AccountingOf(snapshot)) finished = accounting->recent;
+    workload.emplace(*jobs, snapshot.ReadingOf<Job>()->time, options, finished);
   }
   const View view{snapshot, workload ? &*workload : nullptr, health, options};
   for (const Section& section : ClusterSections()) section.write(view, page);

@@ -5,7 +5,7 @@ namespace {
 
 using enum MetricType;
 
-struct Budget {
+struct SeriesBudget {
   std::string_view name;
   size_t limit;
   size_t omitted;
@@ -68,15 +68,16 @@ const Table<SourceHealth> kSources(
          .value = Field<&SourceHealth::records_skipped>},
     });
 
-const Table<Budget> kBudgets({{"budget", Text(&Budget::name)}},
-                             {
-                                 {.name = "batchsight_budget_limit",
-                                  .help = "The most jobs or owners that get series of their own.",
-                                  .value = Field<&Budget::limit>},
-                                 {.name = "batchsight_budget_omitted",
-                                  .help = "Jobs left out, or owners folded into (other).",
-                                  .value = Field<&Budget::omitted>},
-                             });
+const Table<SeriesBudget> kSeriesBudgets(
+    {{"budget", Text(&SeriesBudget::name)}},
+    {
+        {.name = "batchsight_budget_limit",
+         .help = "The most jobs or owners that get series of their own.",
+         .value = Field<&SeriesBudget::limit>},
+        {.name = "batchsight_budget_omitted",
+         .help = "Jobs left out, or owners folded into (other).",
+         .value = Field<&SeriesBudget::omitted>},
+    });
 
 void WriteHealthSection(const View& view, Page& page) {
   page.WriteEach(kBuild, [&](auto add) { add(view.health); });
@@ -88,8 +89,8 @@ void WriteHealthSection(const View& view, Page& page) {
     }
   });
   if (view.workload == nullptr) return;
-  page.Write(kBudgets, {{"jobs", view.options.max_jobs, view.workload->jobs_omitted()},
-                        {"owners", view.options.max_owners, view.workload->owners_folded()}});
+  page.Write(kSeriesBudgets, {{"jobs", view.options.max_jobs, view.workload->jobs_omitted()},
+                              {"owners", view.options.max_owners, view.workload->owners_folded()}});
 }
 
 }  // namespace
@@ -98,7 +99,7 @@ Section HealthSection() {
   return {"Exporter health",
           "A source that is switched off, or that the site has not set up, has no series. `budget` "
           "is `jobs` or `owners`.",
-          {&kBuild, &kCluster, &kProcess, &kSources, &kBudgets},
+          {&kBuild, &kCluster, &kProcess, &kSources, &kSeriesBudgets},
           WriteHealthSection};
 }
 

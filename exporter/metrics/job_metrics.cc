@@ -154,7 +154,7 @@ const Table<JobFact> kException(
 const Table<JobFact> kArrayInfo(
     WithOwner<JobFact>({kArrayId, JobLabel<JobFact>("name", &Job::name, "name")}),
     {{.name = "hpc_array_info",
-      .help = "One for each array that has an unfinished task within the job budget.",
+      .help = "One for each array that has a task within the job budget.",
       .value = One}});
 
 const Table<JobFact> kArrayTasks(
@@ -193,21 +193,19 @@ void WriteFacts(const std::vector<JobRow>& shown, Page& page) {
 }
 
 void WriteArrays(const Workload& workload, Page& page) {
-  const auto is_live_task = [](const Job& job) {
-    return !job.array_id.empty() && job.state != JobState::kFinished;
-  };
   absl::flat_hash_set<std::string_view> arrays;
   page.WriteEach(kArrayInfo, [&](auto add) {
     for (const JobRow& row : workload.shown()) {
-      if (is_live_task(*row.job) && arrays.insert(row.job->array_id).second)
+      if (!row.job->array_id.empty() && arrays.insert(row.job->array_id).second)
         add({row.job, row.owner});
     }
   });
   page.WriteEach(kArrayTasks, [&](auto add) {
     for (const JobRow& row : workload.all()) {
-      if (!is_live_task(*row.job) || !arrays.contains(row.job->array_id)) continue;
+      if (!arrays.contains(row.job->array_id)) continue;
       add({.job = row.job, .first = Name(JobState::kPending)});
       add({.job = row.job, .first = Name(JobState::kRunning)});
+      if (row.job->state == JobState::kFinished) continue;
       add({.job = row.job, .first = Name(row.job->state), .tasks = row.tasks});
     }
   });
@@ -224,17 +222,18 @@ void WriteJobSection(const View& view, Page& page) {
 }  // namespace
 
 Section JobSection() {
-  return {"Jobs",
-          "`job_id` is `123`, `123_4` for an array task, and `123_*` for an array's waiting "
-          "remainder. Each part of a\n"
-          "heterogeneous job has its own id. `state` can also be `finished`, while the scheduler "
-          "still lists the job.\n\n"
-          "At most `--metrics.max-jobs` jobs appear: idle and overrun ones first, then other "
-          "exceptions, then the largest\n"
-          "started and the longest waiting ones in equal parts, then the latest to finish.",
-          {&kJobInfo, &kJobFigures, &kJobReason, &kAlias, &kPart, &kPlacement, &kException,
-           &kArrayInfo, &kArrayTasks},
-          WriteJobSection};
+  return {
+      "Jobs",
+      "`job_id` is `123`, `123_4` for an array task, and `123_*` for an array's waiting "
+      "remainder. Each part of a\n"
+      "heterogeneous job has its own id. `state` can also be `finished`, while the scheduler "
+      "still lists the job\nor [for a while](#each-finished-job) after accounting reports it.\n\n"
+      "At most `--metrics.max-jobs` jobs appear: idle and overrun ones first, then other "
+      "exceptions, then the largest\n"
+      "started and the longest waiting ones in equal parts, then the latest to finish.",
+      {&kJobInfo, &kJobFigures, &kJobReason, &kAlias, &kPart, &kPlacement, &kException, &kArrayInfo,
+       &kArrayTasks},
+      WriteJobSection};
 }
 
 }  // namespace batchsight

@@ -46,4 +46,10 @@ void LabelPolicy::AppendTo(std::string& key, std::string_view subject,
   key += '\0';
 }
 
+std::string LabelPolicy::KeyOf(const Owner& owner) const {
+  std::string key;
+  for (const OwnerField& field : kOwnerFields) AppendTo(key, field.label, owner.*field.member);
+  return key;
+}
+
 }  // namespace batchsight

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "scrapers/model/owner.h"
+
 namespace batchsight {
 
 class KeyedHash;
@@ -26,6 +28,8 @@ struct LabelPolicy {
 
   // Appends Shown, then a NUL, which no shown value holds.
   void AppendTo(std::string& key, std::string_view subject, std::string_view value) const;
+  // Equal for owners whose labels are shown alike.
+  std::string KeyOf(const Owner& owner) const;
 
   // If so, a scheduler's own words must not be shown or logged: they could hold any name.
   bool HidesNames() const { return !hashed.empty() || dropped.contains("user"); }

@@ -32,6 +32,7 @@ std::string LabelList(const TableSpec& table) {
 }
 
 std::string_view Name(MetricType type) {
+  if (type == MetricType::kHistogram) return "histogram";
   return type == MetricType::kCounter ? "counter" : "gauge";
 }
 

@@ -7,6 +7,7 @@
 #include "exporter/metrics/options.h"
 #include "exporter/metrics/table.h"
 #include "exporter/metrics/workload.h"
+#include "exporter/usage/summary.h"
 #include "scrapers/source/snapshot.h"
 
 namespace batchsight {
@@ -19,6 +20,12 @@ struct View {
   const MetricsOptions& options;
 };
 
+// Null while the accounting is unknown.
+inline const AccountingSummary* AccountingOf(const Snapshot& snapshot) {
+  const auto* summary = snapshot.Find<AccountingSummary>();
+  return summary != nullptr ? &summary->front() : nullptr;
+}
+
 // Related tables: one source file, and one heading of docs/metrics.md.
 struct Section {
   std::string_view title;
@@ -29,6 +36,10 @@ struct Section {
 
 Section WorkloadSection();
 Section JobSection();
+Section FinishedJobSection();
+Section FinishedSection();
+Section UsageSection();
+Section BudgetSection();
 Section NodeSection();
 Section CapacitySection();
 Section QueueSection();

@@ -41,7 +41,8 @@ void SeriesSet::Add(std::span<const std::string_view> labels, std::span<const Am
 
   if (const auto row = index_->rows.find(key); row != index_->rows.end()) {
     for (size_t i = 0; i < values.size(); ++i) {
-      Merge(values_[row->second * values.size() + i], values[i], spec_.metrics[i].combine);
+      Merge(values_[row->second * values.size() + i], values[i],
+            spec_.metrics[spec_.bounds.empty() ? i : 0].combine);
     }
     return;
   }

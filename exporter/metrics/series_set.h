@@ -13,7 +13,7 @@
 
 namespace batchsight {
 
-enum class MetricType : uint8_t { kGauge, kCounter };
+enum class MetricType : uint8_t { kGauge, kCounter, kHistogram };
 
 // What becomes of values whose labels are equal once the policy has been applied.
 enum class Combine : uint8_t { kFirst, kSum, kMax, kMin };
@@ -34,6 +34,11 @@ struct MetricSpec {
 struct TableSpec {
   std::vector<LabelSpec> labels;
   std::vector<MetricSpec> metrics;
+  // Set for a histogram, which is the table's only metric. Its values are the observations up to
+  // each bound from the one before, those above the last, and their sum.
+  std::span<const double> bounds;
+
+  size_t width() const { return bounds.empty() ? metrics.size() : bounds.size() + 2; }
 };
 
 // The values of one table, in which no two rows have the same labels. Every series passes through
@@ -50,9 +55,7 @@ class SeriesSet {
   size_t size() const;
   // Rows keep the order of their first Add. An empty label value means no such label.
   std::vector<std::string_view> Labels(size_t row) const;
-  Amount Value(size_t row, size_t metric) const {
-    return values_[row * spec_.metrics.size() + metric];
-  }
+  Amount Value(size_t row, size_t metric) const { return values_[row * spec_.width() + metric]; }
 
  private:
   struct Index;

@@ -108,6 +108,13 @@ class Page {
     });
   }
 
+  // `fill` adds the rows itself.
+  void WriteSeries(const TableSpec& table, const std::function<void(SeriesSet&)>& fill) {
+    SeriesSet series(table, policy_);
+    fill(series);
+    Append(series);
+  }
+
  private:
   virtual void Append(const SeriesSet& series) = 0;
 

@@ -7,11 +7,18 @@
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"
+#include "exporter/usage/measures.h"
 
 namespace batchsight {
 namespace {
 
 bool IsLive(const Job& job) { return job.state != JobState::kFinished; }
+
+// Accounting knows more of a finished job than the listing does.
+auto Precedence(const JobRow& row) {
+  const Job& job = *row.job;
+  return std::tuple(IsLive(job), row.record != nullptr, job.submit_time, job.end_time);
+}
 
 // Ids wrap, and a scheduler may list an array's waiting tasks in several rows.
 std::vector<JobRow> OneRowForEachId(const std::vector<JobRow>& rows) {
@@ -27,8 +34,7 @@ std::vector<JobRow> OneRowForEachId(const std::vector<JobRow>& rows) {
     JobRow& kept = unique[place->second];
     if (row.job->id.ends_with('*') && IsLive(*row.job) && IsLive(*kept.job)) {
       kept.tasks += row.tasks;
-    } else if (std::pair(IsLive(*row.job), row.job->submit_time) >
-               std::pair(IsLive(*kept.job), kept.job->submit_time)) {
+    } else if (Precedence(row) > Precedence(kept)) {
       kept = row;
     }
   }
@@ -55,21 +61,38 @@ auto Rank(const Job& job, Tier tier) {
   return std::tuple(first, submitted, std::string_view(job.id));
 }
 
-std::string OwnerKey(const Owner& owner, const LabelPolicy& policy) {
-  std::string key;
-  for (const OwnerField& field : kOwnerFields)
-    policy.AppendTo(key, field.label, owner.*field.member);
-  return key;
+Job AsListed(const FinishedJob& record) {
+  return {
+      .id = record.id,
+      .raw_id = record.raw_id,
+      .array_id = record.array_id,
+      .name = record.name,
+      .owner = record.owner,
+      .state = JobState::kFinished,
+      .native_state = record.native_outcome,
+      .resources = record.resources,
+      .usage = {.cpu_seconds = record.cpu_seconds, .peak_memory_bytes = record.peak_memory_bytes},
+      .nodes = record.nodes,
+      .submit_time = record.submit_time,
+      .start_time = record.start_time,
+      .end_time = record.end_time,
+      .run_seconds = RunSeconds(record),
+      .time_limit_seconds = record.time_limit_seconds};
 }
 
 }  // namespace
 
-Workload::Workload(const std::vector<Job>& jobs, double time, const MetricsOptions& options)
+Workload::Workload(const std::vector<Job>& jobs, double time, const MetricsOptions& options,
+                   std::span<const FinishedJob> finished)
     : time_(time) {
   all_.reserve(jobs.size());
   for (const Job& job : jobs) {
     all_.push_back(
         {&job, &job.owner, static_cast<double>(job.tasks), ExceptionsOf(job, options.exceptions)});
+  }
+  for (const FinishedJob& record : finished) {
+    const Job& job = finished_.emplace_back(AsListed(record));
+    all_.push_back({&job, &job.owner, 1, ExceptionsOf(job, options.exceptions), &record});
   }
   ChooseShown(options.max_jobs);
   FoldOwners(options.max_owners, options.labels);
@@ -103,7 +126,7 @@ void Workload::FoldOwners(size_t max_owners, const LabelPolicy& policy) {
   absl::flat_hash_map<std::string, Group> by_owner;
   for (JobRow& row : all_) {
     if (!IsLive(*row.job)) continue;
-    Group& group = by_owner[OwnerKey(*row.owner, policy)];
+    Group& group = by_owner[policy.KeyOf(*row.owner)];
     group.size += row.tasks * row.job->resources.cpus.value_or(1);
     group.rows.push_back(&row);
   }

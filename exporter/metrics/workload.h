@@ -2,15 +2,15 @@
 
 #include <cstddef>
 #include <deque>
+#include <span>
 #include <string_view>
 #include <vector>
 
+#include "exporter/ledger/counter_row.h"
 #include "exporter/metrics/options.h"
-#include "scrapers/model/job.h"
+#include "scrapers/model/finished_job.h"
 
 namespace batchsight {
-
-inline constexpr std::string_view kOtherOwner = "(other)";
 
 struct JobRow {
   const Job* job = nullptr;
@@ -18,13 +18,15 @@ struct JobRow {
   const Owner* owner = nullptr;
   double tasks = 0;
   std::vector<std::string_view> exceptions;
+  const FinishedJob* record = nullptr;  // Set for a job that comes from accounting.
 };
 
 // One poll's jobs under the two budgets. Points into the jobs, which outlive it.
 class Workload {
  public:
-  // `time` is when the jobs were read, in Unix seconds.
-  Workload(const std::vector<Job>& jobs, double time, const MetricsOptions& options);
+  // `time` is when the jobs were read, in Unix seconds. `finished` are the recent ones.
+  Workload(const std::vector<Job>& jobs, double time, const MetricsOptions& options,
+           std::span<const FinishedJob> finished = {});
   Workload(const Workload&) = delete;
   Workload& operator=(const Workload&) = delete;
 
@@ -43,6 +45,7 @@ class Workload {
   double time_;
   std::vector<JobRow> all_;
   std::vector<JobRow> shown_;
+  std::deque<Job> finished_;
   std::deque<Owner> folded_owners_;
   size_t jobs_omitted_ = 0;
   size_t owners_folded_ = 0;

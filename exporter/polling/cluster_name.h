@@ -20,6 +20,12 @@ class ClusterName {
   // Empty while it is unknown.
   std::string Get() const;
 
+  // For a program that polls nothing. It may ask the scheduler, and is never empty.
+  std::string Settled() {
+    Settle(true);
+    return Get();
+  }
+
   // The same sources, except that a poll ends by settling the name if it can.
   std::vector<Source> SettledBy(std::vector<Source> sources);
 

@@ -99,6 +99,7 @@ struct Job {
   Amount time_limit_seconds;
   Amount priority;
   Amount restarts;
+  Amount billing_rate;  // Service units an hour, where the scheduler weighs jobs itself.
 };
 
 }  // namespace batchsight

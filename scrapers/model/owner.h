@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <string_view>
@@ -39,5 +40,18 @@ inline constexpr std::array<OwnerField, 10> kOwnerFields = {{
     {"license_project", &Owner::license_project},
     {"department", &Owner::department},
 }};
+
+// Null if there is no such label.
+inline const OwnerField* OwnerFieldNamed(std::string_view label) {
+  const auto* found = std::ranges::find(kOwnerFields, label, &OwnerField::label);
+  return found == kOwnerFields.end() ? nullptr : found;
+}
+
+// Whether `owner` has every field that is set in `wanted`.
+inline bool Matches(const Owner& owner, const Owner& wanted) {
+  return std::ranges::all_of(kOwnerFields, [&](const OwnerField& field) {
+    return (wanted.*field.member).empty() || wanted.*field.member == owner.*field.member;
+  });
+}
 
 }  // namespace batchsight

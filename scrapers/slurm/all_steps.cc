@@ -14,6 +14,16 @@ namespace {
 // Keeps the list within what a proxy accepts in a URL.
 constexpr size_t kIdsPerRequest = 400;
 
+// Shorter than the overlap of the ledger's queries, so that such a record is asked for again.
+constexpr double kPlaceholderSeconds = 120;
+
+// When a job's steps reach slurmdbd before its start does, its record has for some seconds no
+// partition, the group root and, in an array, another id.
+bool IsPlaceholder(const FinishedJob& job, absl::Time to) {
+  return job.owner.queue.empty() && job.name == "allocation" &&
+         job.end_time > absl::ToDoubleSeconds(to - absl::UnixEpoch()) - kPlaceholderSeconds;
+}
+
 auto AttemptOf(const FinishedJob& job) { return std::tuple(job.id, job.start_time, job.end_time); }
 
 absl::Status AskAgain(const AskAccounting& ask, absl::Time to, std::span<FinishedJob* const> jobs) {
@@ -37,6 +47,7 @@ absl::Status AskAgain(const AskAccounting& ask, absl::Time to, std::span<Finishe
 absl::StatusOr<Parsed<FinishedJob>> EndedBetween(const AskAccounting& ask, absl::Time from,
                                                  absl::Time to) {
   ASSIGN_OR_RETURN(Parsed<FinishedJob> parsed, ask(from, to, ""));
+  std::erase_if(parsed.records, [&](const FinishedJob& job) { return IsPlaceholder(job, to); });
   const double first = absl::ToDoubleSeconds(from - absl::UnixEpoch());
   std::vector<FinishedJob*> older;
   for (FinishedJob& job : parsed.records) {

@@ -175,6 +175,7 @@ void AddJob(const Columns& columns, const ParseContext& context, Parsed<Job>& pa
   job.owner.qos = TextOrEmpty(columns[kQos]);
   ReadState(columns, job);
   job.resources = ReadResources(columns);
+  job.billing_rate = TresValue(columns[kTres], "billing");
   ReadTimes(columns, context, job);
   job.priority = ParseCount(columns[kJobPriority]);
   job.restarts = ParseCount(columns[kRestarts]);

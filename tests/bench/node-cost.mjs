@@ -1,5 +1,5 @@
 // What the node role takes from a node with 128 jobs, against Debian's node_exporter in the same run.
-// Needs root and cgroup v1. Run it on a Release build: node tests/bench/node-cost.mjs
+// Needs root and cgroup v1.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';

@@ -162,6 +162,21 @@ Names Budgets(const std::string& reply) {
   return budgets;
 }
 
+TEST(Sacct, WaitsAWhileForAPlaceholderToBeFilledIn) {
+  testing::FakeIo io;
+  io.commands.replies["sacct"].out =
+      "JobID|JobIDRaw|State|End|Partition|JobName\n"
+      "2|2|COMPLETED|200||allocation\n3|3|COMPLETED|200|batch|allocation\n";
+  const std::unique_ptr<Scheduler> slurm = Kind().create(io.io());
+  const auto count_until = [&](int64_t to) {
+    return Clean(std::get<AccountingQuery>(slurm->FindAccounting())
+                     .ended_between(absl::FromUnixSeconds(100), absl::FromUnixSeconds(to)))
+        .size();
+  };
+  EXPECT_EQ(count_until(205), 1);
+  EXPECT_EQ(count_until(400), 2);
+}
+
 TEST(SlurmAllocations, AreTheGroupLimitsOnMinutes) {
   EXPECT_EQ(Budgets(Capture("scontrol-assoc-mgr")),
             (Names{"physics// cpu 16 of 60000", "physics// gpu 5 of 6000"}));

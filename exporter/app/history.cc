@@ -1,0 +1,208 @@
+#include "exporter/app/history.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+#include <spdlog/spdlog.h>
+
+#include <filesystem>
+#include <iostream>
+
+#include "exporter/app/cluster.h"
+#include "exporter/app/flags.h"
+#include "exporter/app/progress_line.h"
+#include "exporter/app/subcommands.h"
+#include "exporter/config/accounting_config.h"
+#include "exporter/report/backfill.h"
+#include "exporter/report/formats.h"
+#include "scrapers/text/status_macros.h"
+#include "scrapers/text/strings.h"
+
+namespace batchsight {
+namespace {
+
+using UseHistory = std::function<absl::Status(Transaction&)>;
+
+LedgerOptions ReadOnlyLedger(const Config& config) {
+  return {.directory = config.accounting.storage_path,
+          .scheduler = config.scheduler,
+          .read_only = true};
+}
+
+bool HasLedger(const Config& config) {
+  const SystemClock clock;
+  std::error_code error;
+  // One that we may not look for counts, so that the message is about access.
+  return !config.accounting.storage_path.empty() &&
+         (std::filesystem::exists(Ledger(ReadOnlyLedger(config), clock).file(), error) || error);
+}
+
+absl::Status UseLedger(Ledger& ledger, const UseHistory& use) {
+  absl::Status status;
+  RETURN_IF_ERROR(ledger.Transact([&](Transaction& transaction) { status = use(transaction); }));
+  return status;
+}
+
+absl::Status UseKeptLedger(const Config& config, const UseHistory& use) {
+  if (!config.accounting.path.empty())
+    spdlog::warn("reading the ledger in {}, not --accounting.path", config.accounting.storage_path);
+  const SystemClock clock;
+  Ledger ledger(ReadOnlyLedger(config), clock);
+  return UseLedger(ledger, use);
+}
+
+absl::Status ImportAndUse(Cluster& cluster, const UseHistory& use) {
+  std::optional<ProgressLine> progress(std::in_place, "Reading the accounting");
+  ASSIGN_OR_RETURN(const Reading reading, cluster.books().importer().Poll([&](double part) {
+    progress->Show(part);
+    return true;
+  }));
+  progress.reset();
+  if (reading.skipped > 0) {
+    spdlog::warn("{} records were skipped; the first: {}", reading.skipped, reading.warning);
+  } else if (!reading.warning.empty()) {
+    spdlog::warn("{}", reading.warning);
+  }
+  return UseLedger(cluster.books().ledger(), use);
+}
+
+absl::Status Flushed() {
+  return std::cout.flush() ? absl::OkStatus()
+                           : absl::UnavailableError("cannot write to standard output");
+}
+
+absl::Status CheckPeriod(Instant from, Instant to) {
+  return from && to && from >= to
+             ? absl::InvalidArgumentError("--to must be after --from; its own day is left out")
+             : absl::OkStatus();
+}
+
+absl::Status PrintReport(Config config, ReportRequest request, const std::string& format) {
+  RETURN_IF_ERROR(CheckPeriod(request.from, request.to));
+  if (request.by.empty()) request.by = {"group"};
+  const auto print = [&](Transaction& transaction) {
+    std::optional<ProgressLine> progress(std::in_place, "Adding up");
+    const Report report =
+        MakeReport(transaction, request, config.accounting.billing, config.metrics.labels,
+                   [&](double part) { progress->Show(part); });
+    progress.reset();
+    RETURN_IF_ERROR(transaction.database.status());
+    std::cout << (format == "csv" ? AsCsv : format == "json" ? AsJson : AsTable)(report);
+    if (format == "csv") std::cerr << CoverageNote(report);
+    return Flushed();
+  };
+  if (HasLedger(config)) return UseKeptLedger(config, print);
+  if (!config.accounting.storage_path.empty() && config.accounting.path.empty()) {
+    return absl::FailedPreconditionError(
+        fmt::format("there is no ledger in {}; leave out --storage.path to read the accounting",
+                    config.accounting.storage_path));
+  }
+  // A job that ran in the period cannot have ended before it.
+  if (request.from)
+    config.accounting.history = absl::ToDoubleSeconds(absl::Now() - TimeOf(*request.from)) + kHour;
+  ASSIGN_OR_RETURN(const auto cluster, Cluster::Open(config, Purpose::kHistory));
+  return ImportAndUse(*cluster, print);
+}
+
+absl::Status PrintBackfill(const Config& config, BackfillRequest request) {
+  RETURN_IF_ERROR(CheckPeriod(request.from, request.to));
+  if (request.step < 1) return absl::InvalidArgumentError("--step must be at least 1s");
+  const auto print = [&](Transaction& transaction) {
+    ProgressLine progress("Writing");
+    RETURN_IF_ERROR(WriteBackfill(
+        transaction, request, config.accounting.billing, config.metrics.labels,
+        [&](double part) { progress.Show(part); }, std::cout));
+    return Flushed();
+  };
+  request.labels["cluster"] = config.cluster;
+  const bool has_ledger = HasLedger(config);
+  if (has_ledger && !config.cluster.empty()) return UseKeptLedger(config, print);
+  // What is read goes into the ledger that `serve` will count on from.
+  const bool makes_ledger = !has_ledger && !config.accounting.storage_path.empty();
+  ASSIGN_OR_RETURN(const auto cluster,
+                   Cluster::Open(config, makes_ledger ? Purpose::kOnce : Purpose::kHistory));
+  request.labels["cluster"] = cluster->SettledName();
+  return has_ledger ? UseKeptLedger(config, print) : ImportAndUse(*cluster, print);
+}
+
+void AddDateFlag(Flags flags, const std::string& name, Instant& target, const std::string& help) {
+  flags.Custom(name, "DATE", "", help, [&target](const std::string& text) {
+    const absl::StatusOr<absl::CivilSecond> date = ParseTypedDate(text);
+    if (date.ok()) target = StartOf(*date, SystemClock().Zone());
+    return date.status();
+  });
+}
+
+absl::Status SetColumns(const std::string& text, std::vector<std::string>& by) {
+  const auto is_calendar = [](std::string_view name) { return name == kByDay || name == kByMonth; };
+  for (const std::string_view word : Words(text, ", ")) {
+    const std::string name = Lower(word);
+    if (OwnerFieldNamed(name) == nullptr && !is_calendar(name)) {
+      std::string names;
+      for (const OwnerField& field : kOwnerFields) names += fmt::format("{}, ", field.label);
+      return absl::InvalidArgumentError(
+          fmt::format("\"{}\" is none of {}day and month", word, names));
+    }
+    if (std::ranges::count(by, name) == 0) by.push_back(name);
+  }
+  return std::ranges::count_if(by, is_calendar) > 1
+             ? absl::InvalidArgumentError("give day or month, not both")
+             : absl::OkStatus();
+}
+
+absl::Status SetLabels(const std::string& text, std::map<std::string, std::string>& labels) {
+  for (const std::string_view pair : Words(text, ",")) {
+    std::string name;
+    std::string value;
+    if (!RE2::FullMatch(std::string(Trim(pair)), "([a-zA-Z][a-zA-Z0-9_]*)=(.+)", &name, &value))
+      return absl::InvalidArgumentError(fmt::format("\"{}\" is not NAME=VALUE", pair));
+    if (OwnerFieldNamed(name) != nullptr || name == "cluster" || name == "outcome" || name == "le")
+      return absl::InvalidArgumentError(fmt::format("the series have their own {} label", name));
+    labels[name] = value;
+  }
+  return absl::OkStatus();
+}
+
+int ExitCodeOf(const absl::Status& status) { return status.ok() ? 0 : CannotStart(status); }
+
+void AddReport(Flags top, Config& config) {
+  const auto request = std::make_shared<ReportRequest>(ReportRequest{.zone = SystemClock().Zone()});
+  const auto format = std::make_shared<std::string>("table");
+  Flags flags = AddSubcommand(
+      top, "report", "Print exact usage for a period", config,
+      [=](const Config& read) { return ExitCodeOf(PrintReport(read, *request, *format)); });
+  flags.Custom("--by", "LABEL,...", "group", "Owner labels, and day or month",
+               [=](const std::string& text) { return SetColumns(text, request->by); });
+  AddDateFlag(flags, "--from", request->from, "Local time (default: the first record)");
+  AddDateFlag(flags, "--to", request->to, "Not included (default: after the last record)");
+  flags.Choice("--format", {"table", "csv", "json"}, *format, "The form of the report");
+  for (const OwnerField& field : kOwnerFields) {
+    flags.Text(fmt::format("--{}", field.label), "NAME", request->match.*field.member,
+               "Count only these jobs");
+  }
+  AddLedgerFlags(flags, config);
+  AddSchedulerFlags(flags, config);
+}
+
+void AddBackfill(Flags top, Config& config) {
+  const auto request = std::make_shared<BackfillRequest>();
+  Flags flags =
+      AddSubcommand(top, "backfill", "Print past usage as OpenMetrics, for promtool", config,
+                    [=](const Config& read) { return ExitCodeOf(PrintBackfill(read, *request)); });
+  AddDateFlag(flags, "--from", request->from, "Local time (default: the first record)");
+  AddDateFlag(flags, "--to", request->to, "Local time (default: when the live counters began)");
+  flags.Seconds("--step", request->step, "Time between samples");
+  flags.Custom("--labels", "NAME=VALUE,...", "", "Those that Prometheus adds: job and instance",
+               [=](const std::string& text) { return SetLabels(text, request->labels); });
+  flags.Count("--metrics.max-owners", config.metrics.max_owners, "As for serve");
+  AddLedgerFlags(flags, config);
+  AddSchedulerFlags(flags, config);
+}
+
+}  // namespace
+
+void AddHistorySubcommands(Flags top, Config& config) {
+  AddReport(top, config);
+  AddBackfill(top, config);
+}
+
+}  // namespace batchsight

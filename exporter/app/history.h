@@ -1,0 +1,11 @@
+#pragma once
+
+#include "exporter/app/command_line.h"
+#include "exporter/config/config.h"
+
+namespace batchsight {
+
+// `batchsight report` and `batchsight backfill`.
+void AddHistorySubcommands(Flags top, Config& config);
+
+}  // namespace batchsight

@@ -1,0 +1,148 @@
+#include "exporter/ledger/counters.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <iterator>
+#include <string>
+#include <tuple>
+
+#include "absl/container/flat_hash_map.h"
+#include "fmt/core.h"
+#include "scrapers/text/strings.h"
+#include "scrapers/text/values.h"
+
+namespace batchsight {
+namespace {
+
+struct Cell {
+  Amount sum;
+  double peak = 0;  // The greatest `sum` that has been committed, which is what is shown.
+  bool held = false;
+  Instant held_since;  // Not stored: a hold starts again with the process.
+};
+
+struct Row {
+  std::string kind;
+  OwnerId owner;
+  std::string details;
+  std::vector<Cell> cells;
+  bool changed = false;
+};
+
+// Each cell is "-" if unknown, or else [*]SUM[/PEAK], with a star while it is held.
+std::string Encode(const std::vector<Cell>& cells) {
+  std::string text;
+  for (const Cell& cell : cells) {
+    if (!text.empty()) text += ' ';
+    if (cell.held) text += '*';
+    if (cell.sum) {
+      fmt::format_to(std::back_inserter(text), "{}", *cell.sum);
+      if (cell.peak != *cell.sum) fmt::format_to(std::back_inserter(text), "/{}", cell.peak);
+    } else {
+      text += '-';
+    }
+  }
+  return text;
+}
+
+std::vector<Cell> Decode(std::string_view text) {
+  std::vector<Cell> cells;
+  for (std::string_view word : Words(text)) {
+    const bool held = word.starts_with('*');
+    const std::vector<std::string_view> numbers = Split(word.substr(held ? 1 : 0), '/');
+    cells.push_back({ParseNumber(numbers.front()), ParseNumber(numbers.back()).value_or(0), held});
+  }
+  return cells;
+}
+
+CounterRow AsShown(const Row& row, const Owners& owners) {
+  CounterRow shown{row.kind, owners.Get(row.owner)};
+  for (const std::string_view detail : Split(row.details, kDetailSeparator))
+    shown.details.emplace_back(detail);
+  shown.values.reserve(row.cells.size());
+  for (const Cell& cell : row.cells)
+    shown.values.push_back(cell.sum ? Amount(cell.held ? 0 : cell.peak) : std::nullopt);
+  return shown;
+}
+
+}  // namespace
+
+struct Counters::Table {
+  Row& Find(const CounterKey& key) {
+    const auto known = index.find(std::tuple(key.kind, key.owner, key.details));
+    if (known != index.end()) return *known->second;
+    Row& row = rows.emplace_back(Row{std::string(key.kind), key.owner, std::string(key.details)});
+    index[{row.kind, row.owner, row.details}] = &row;
+    return row;
+  }
+
+  std::deque<Row> rows;
+  absl::flat_hash_map<std::tuple<std::string_view, OwnerId, std::string_view>, Row*> index;
+};
+
+Counters::Counters(Database& database, const Owners& owners, double hold_seconds)
+    : database_(database),
+      owners_(owners),
+      hold_seconds_(hold_seconds),
+      table_(std::make_unique<Table>()) {
+  Rows rows = database.Query("SELECT kind, owner, detail, cells FROM counters");
+  while (rows.Next())
+    table_->Find({rows.Text(0), rows.Integer(1), rows.Text(2)}).cells = Decode(rows.Text(3));
+}
+
+Counters::~Counters() = default;
+
+void Counters::Add(CounterKey key, std::span<const Amount> amounts, Arrival arrival) {
+  key.owner = owners_.CountedAs(key.owner);
+  Row& row = table_->Find(key);
+  if (row.cells.size() < amounts.size()) row.cells.resize(amounts.size());
+  for (size_t i = 0; i < amounts.size(); ++i) {
+    const Amount amount = amounts[i];
+    if (!amount) continue;
+    Cell& cell = row.cells[i];
+    const double sum = cell.sum.value_or(0) + (arrival == Arrival::kBaseline ? 0 : *amount);
+    if (sum == cell.sum || !std::isfinite(sum)) continue;
+    if (!cell.sum) cell.held = arrival == Arrival::kNews;
+    cell.sum = sum;
+    row.changed = true;
+  }
+}
+
+void Counters::Save(double now) {
+  for (Row& row : table_->rows) {
+    for (Cell& cell : row.cells) {
+      cell.peak = std::max(cell.peak, cell.sum.value_or(0));
+      if (!cell.held) continue;
+      cell.held_since = std::min(now, cell.held_since.value_or(now));
+      if (now - *cell.held_since < hold_seconds_) continue;
+      cell.held = false;
+      row.changed = true;
+    }
+    if (!std::exchange(row.changed, false)) continue;
+    database_.Execute("INSERT OR REPLACE INTO counters VALUES (?, ?, ?, ?)", row.kind, row.owner,
+                      row.details, Encode(row.cells));
+  }
+  if (std::exchange(marks_first_shown_, false))
+    database_.Execute("INSERT OR REPLACE INTO first_counters SELECT * FROM counters");
+}
+
+std::vector<CounterRow> Counters::Shown() const {
+  std::vector<CounterRow> shown;
+  shown.reserve(table_->rows.size());
+  for (const Row& row : table_->rows) shown.push_back(AsShown(row, owners_));
+  return shown;
+}
+
+std::vector<CounterRow> Counters::FirstShown() const {
+  std::vector<CounterRow> shown;
+  Rows rows = database_.Query("SELECT kind, owner, detail, cells FROM first_counters");
+  while (rows.Next()) {
+    shown.push_back(AsShown({std::string(rows.Text(0)), rows.Integer(1), std::string(rows.Text(2)),
+                             Decode(rows.Text(3))},
+                            owners_));
+  }
+  return shown;
+}
+
+}  // namespace batchsight

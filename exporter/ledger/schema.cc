@@ -1,0 +1,94 @@
+#include "exporter/ledger/schema.h"
+
+#include <array>
+
+#include "fmt/core.h"
+#include "scrapers/text/status_macros.h"
+
+namespace batchsight {
+namespace {
+
+constexpr int kApplicationId = 0x62736c67;  // "bslg"
+
+// Times are Unix seconds. In a key, an unknown time is 0.
+constexpr std::string_view kFormat1 = R"(
+CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+CREATE TABLE owners (
+  id INTEGER PRIMARY KEY, counted_as INTEGER NOT NULL,
+  queue TEXT, user TEXT, unix_group TEXT, account TEXT, project TEXT, qos TEXT, application TEXT,
+  job_group TEXT, license_project TEXT, department TEXT);
+
+CREATE TABLE counters (
+  kind TEXT, owner INTEGER, detail TEXT, cells TEXT NOT NULL,
+  PRIMARY KEY (kind, owner, detail)) WITHOUT ROWID;
+
+CREATE TABLE first_counters (
+  kind TEXT, owner INTEGER, detail TEXT, cells TEXT NOT NULL,
+  PRIMARY KEY (kind, owner, detail)) WITHOUT ROWID;
+
+CREATE TABLE file_cursors (
+  stamp TEXT PRIMARY KEY, head INTEGER, position INTEGER, checksum INTEGER, at_end INTEGER
+) WITHOUT ROWID;
+
+CREATE TABLE finished_jobs (
+  end_time REAL, id TEXT, submit_time REAL, start_time REAL, part TEXT,
+  owner INTEGER NOT NULL, outcome TEXT NOT NULL, native_outcome TEXT, exit_code INTEGER,
+  signal INTEGER, raw_id TEXT, array_id TEXT, name TEXT, node_names TEXT,
+  cpus REAL, gpus REAL, memory_bytes REAL, nodes REAL,
+  cpu_seconds REAL, peak_memory_bytes REAL, energy_joules REAL, billing_rate REAL,
+  eligible_time REAL, run_seconds REAL, time_limit_seconds REAL,
+  PRIMARY KEY (end_time, id, submit_time, start_time, part)) WITHOUT ROWID;
+CREATE UNIQUE INDEX attempts ON finished_jobs (id, submit_time, start_time, part);
+
+CREATE TABLE running_jobs (
+  id TEXT, start_time REAL, last_seen REAL NOT NULL, owner INTEGER NOT NULL,
+  cpu_allocated REAL, cpu_used REAL, gpu_allocated REAL, memory_allocated REAL,
+  node_allocated REAL, service_units REAL, cost REAL, run_seconds REAL NOT NULL,
+  PRIMARY KEY (id, start_time)) WITHOUT ROWID;
+)";
+
+constexpr std::array kSteps = {kFormat1};
+
+size_t FormatOf(Database& database) {
+  return static_cast<size_t>(database.QueryNumber("PRAGMA user_version").value_or(0));
+}
+
+}  // namespace
+
+std::span<const std::string_view> FormatSteps() { return kSteps; }
+
+absl::Status CheckFormat(Database& database, std::span<const std::string_view> steps) {
+  const size_t format = FormatOf(database);
+  const bool is_ours = database.QueryNumber("PRAGMA application_id") == kApplicationId;
+  const bool is_empty = database.QueryNumber("SELECT count(*) FROM sqlite_schema") == 0;
+  RETURN_IF_ERROR(database.status());
+  if (!is_ours && !is_empty)
+    return absl::FailedPreconditionError("it is another program's database; move it away");
+  if (format <= steps.size()) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      fmt::format("it has the newer format {}, and this release reads up to {}; upgrade batchsight",
+                  format, steps.size()));
+}
+
+absl::Status Migrate(Database& database, std::span<const std::string_view> steps) {
+  RETURN_IF_ERROR(CheckFormat(database, steps));
+  const size_t format = FormatOf(database);
+  if (format == steps.size()) return database.status();
+  database.RunScript("BEGIN IMMEDIATE");
+  for (const std::string_view step : steps.subspan(format)) database.RunScript(std::string(step));
+  database.RunScript(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
+                                 kApplicationId, steps.size()));
+  return database.status();
+}
+
+Amount RecallNumber(Database& database, std::string_view name) {
+  return database.QueryNumber("SELECT value FROM facts WHERE name = ?", name);
+}
+
+std::string RecallText(Database& database, std::string_view name) {
+  Rows rows = database.Query("SELECT value FROM facts WHERE name = ?", name);
+  return std::string(rows.Next() ? rows.Text(0) : "");
+}
+
+}  // namespace batchsight

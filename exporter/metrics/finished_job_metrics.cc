@@ -1,0 +1,116 @@
+#include <set>
+#include <string>
+
+#include "exporter/metrics/section.h"
+#include "exporter/usage/measures.h"
+
+namespace batchsight {
+namespace {
+
+struct Ended {
+  const FinishedJob* job;
+};
+
+template <Amount (*kMeasure)(const FinishedJob&)>
+Amount Measure(const Ended& ended) {
+  return kMeasure(*ended.job);
+}
+
+template <auto kMember>
+Amount Recorded(const Ended& ended) {
+  return ended.job->*kMember;
+}
+
+const Label<Ended> kEndedId = {
+    "job_id", [](const Ended& ended) -> std::string_view { return ended.job->id; }};
+
+const Table<Ended> kOutcome(
+    {kEndedId, {"outcome", [](const Ended& ended) { return Name(ended.job->outcome); }}},
+    {{.name = "hpc_job_outcome_info", .help = "How a finished job ended.", .value = One}});
+
+const Table<Ended> kFigures({kEndedId}, {
+                                            {.name = "hpc_job_exit_code",
+                                             .help = "The exit status of its script.",
+                                             .value = Recorded<&FinishedJob::exit_code>},
+                                            {.name = "hpc_job_exit_signal",
+                                             .help = "The signal that ended it.",
+                                             .value = Recorded<&FinishedJob::signal>},
+                                            {.name = "hpc_job_cpu_efficiency_ratio",
+                                             .help = "CPU time / (run time x CPUs).",
+                                             .value = Measure<CpuEfficiency>},
+                                            {.name = "hpc_job_memory_efficiency_ratio",
+                                             .help = "Peak memory / allocated memory.",
+                                             .value = Measure<MemoryEfficiency>},
+                                            {.name = "hpc_job_time_efficiency_ratio",
+                                             .help = "Run time / time limit.",
+                                             .value = Measure<TimeEfficiency>},
+                                            {.name = "hpc_job_energy_joules",
+                                             .help = "Energy, where the scheduler reports it.",
+                                             .value = Recorded<&FinishedJob::energy_joules>},
+                                        });
+
+struct ArrayOutcome {
+  std::string_view array_id;
+  std::string_view outcome;
+  double tasks;
+};
+
+const Table<ArrayOutcome> kEndedTasks(
+    {{"array_id", Text(&ArrayOutcome::array_id)}, {"outcome", Text(&ArrayOutcome::outcome)}},
+    {{.name = "hpc_array_finished_tasks",
+      .help = "The array's tasks that have ended. `completed` and `failed` always appear.",
+      .value = Field<&ArrayOutcome::tasks>}});
+
+const Table<ArrayTotals> kArrays(
+    {{"array_id", Text(&ArrayTotals::id)}},
+    {
+        {.name = "hpc_array_cpu_used_seconds",
+         .help = "CPU time of its finished tasks.",
+         .value = Field<&ArrayTotals::cpu_used_seconds>},
+        {.name = "hpc_array_cpu_allocated_seconds",
+         .help = "Run time times CPUs, of the same tasks: the divisor of its CPU efficiency.",
+         .value = Field<&ArrayTotals::cpu_allocated_seconds>},
+        {.name = "hpc_array_memory_peak_bytes",
+         .help = "The most memory that one finished task used.",
+         .value = Field<&ArrayTotals::peak_memory_bytes>},
+    });
+
+void WriteFinishedJobSection(const View& view, Page& page) {
+  const AccountingSummary* accounting = AccountingOf(view.snapshot);
+  if (view.workload == nullptr || accounting == nullptr) return;
+  std::vector<Ended> ended;
+  std::set<std::string_view> shown_arrays;
+  for (const JobRow& row : view.workload->shown()) {
+    if (row.record != nullptr) ended.push_back({row.record});
+    shown_arrays.insert(row.job->array_id);
+  }
+  page.Write(kOutcome, ended);
+  page.Write(kFigures, ended);
+
+  std::vector<ArrayTotals> arrays = accounting->arrays;
+  std::erase_if(arrays, [&](const ArrayTotals& array) { return !shown_arrays.contains(array.id); });
+  page.WriteEach(kEndedTasks, [&](auto add) {
+    for (const ArrayTotals& array : arrays) {
+      for (const Outcome outcome : kOutcomes) {
+        const double tasks = array.tasks.at(static_cast<size_t>(outcome));
+        if (tasks > 0 || outcome == Outcome::kCompleted || outcome == Outcome::kFailed)
+          add({array.id, Name(outcome), tasks});
+      }
+    }
+  });
+  page.Write(kArrays, arrays);
+}
+
+}  // namespace
+
+Section FinishedJobSection() {
+  return {"Each finished job",
+          "For `accounting.show_finished` after its end, and within the job budget, a job has "
+          "these and the series of\n"
+          "[Jobs](#jobs), even if it ran between two polls. An array has them while any of its "
+          "tasks is shown.",
+          {&kOutcome, &kFigures, &kEndedTasks, &kArrays},
+          WriteFinishedJobSection};
+}
+
+}  // namespace batchsight

@@ -1,0 +1,215 @@
+#include "exporter/report/formats.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "absl/strings/str_replace.h"
+#include "fmt/format.h"
+#include "scrapers/text/repair.h"
+#include "scrapers/text/strings.h"
+
+namespace batchsight {
+namespace {
+
+struct Column {
+  std::string name;
+  std::function<Amount(const Totals&)> value;
+  std::string_view heading;  // Empty if the table leaves it out.
+  double unit = 1;           // The table shows value / unit.
+  int decimals = 0;
+};
+
+constexpr double kPercent = 0.01;
+
+auto Used(UsageField field) {
+  return [field](const Totals& totals) { return totals.usage.at(field); };
+}
+
+auto Finished(FinishedField field) {
+  return [field](const Totals& totals) { return totals.finished.at(field); };
+}
+
+auto Efficiency(FinishedField used, FinishedField allocated) {
+  return [=](const Totals& totals) {
+    return Ratio(totals.finished.at(used), totals.finished.at(allocated));
+  };
+}
+
+Amount Jobs(const Totals& totals) { return std::reduce(totals.jobs.begin(), totals.jobs.end()); }
+
+Amount MeanWait(const Totals& totals) {
+  return Ratio(totals.finished[kWaitSeconds], totals.started_jobs);
+}
+
+Amount Expansion(const Totals& totals) {
+  return Ratio(totals.finished[kWaitSeconds].value_or(0) + totals.started_run_seconds,
+               totals.started_run_seconds);
+}
+
+std::vector<Column> Columns() {
+  std::vector<Column> columns = {
+      {"jobs", Jobs, "JOBS"},
+      {"cpu_allocated_seconds", Used(kCpuAllocated), "CPU HOURS", kHour, 2},
+      {"cpu_used_seconds", Used(kCpuUsed), "USED HOURS", kHour, 2},
+      {"cpu_efficiency", Efficiency(kFinishedCpuUsed, kMeasuredCpuAllocated), "CPU %", kPercent, 1},
+      {"memory_allocated_byte_seconds", Used(kMemoryAllocated)},
+      {"memory_efficiency", Efficiency(kMeasuredMemoryUsed, kMeasuredMemoryAllocated), "MEMORY %",
+       kPercent, 1},
+      {"run_seconds", Finished(kRunSeconds)},
+      {"time_efficiency", Efficiency(kLimitedRunSeconds, kTimeLimitSeconds), "TIME %", kPercent, 1},
+      {"gpu_allocated_seconds", Used(kGpuAllocated), "GPU HOURS", kHour, 2},
+      {"node_allocated_seconds", Used(kNodeAllocated)},
+      {"wait_seconds", Finished(kWaitSeconds)},
+      {"mean_wait_seconds", MeanWait, "WAIT MINUTES", 60, 1},
+      {"expansion_factor", Expansion},
+      {"energy_joules", Finished(kEnergyJoules), "KWH", 1000 * kHour, 2},
+      {"service_units", Used(kServiceUnits), "UNITS", 1, 2},
+      {"cost", Used(kCost), "COST", 1, 2},
+  };
+  for (const Outcome outcome : kOutcomes) {
+    columns.push_back({fmt::format("jobs_{}", Name(outcome)), [outcome](const Totals& totals) {
+                         return totals.jobs.at(static_cast<size_t>(outcome));
+                       }});
+  }
+  return columns;
+}
+
+// Rounding hides the last bits that sharing a job out leaves behind.
+std::string Exact(Amount value, std::string_view unknown) {
+  if (!value || !std::isfinite(*value)) return std::string(unknown);
+  return std::abs(*value) >= 1e15 ? fmt::format("{:.0f}", *value) : fmt::format("{:.15g}", *value);
+}
+
+std::string CsvText(const std::string& text) {
+  const std::string_view bare = Trim(text);
+  const bool is_formula = !bare.empty() && Contains("=+-@", bare.substr(0, 1));
+  // Spreadsheets also split at semicolons.
+  if (!is_formula && text.find_first_of("\",;\n") == std::string::npos) return text;
+  return fmt::format("\"{}{}\"", is_formula ? "'" : "",
+                     absl::StrReplaceAll(text, {{"\"", "\"\""}}));
+}
+
+std::string JsonTime(Instant time, absl::TimeZone zone) {
+  return time ? absl::FormatTime("\"%Y-%m-%dT%H:%M:%S%Ez\"", TimeOf(*time), zone) : "null";
+}
+
+std::string JsonFigures(const std::vector<Column>& columns, const Totals& totals) {
+  std::vector<std::string> members;
+  members.reserve(columns.size());
+  for (const Column& column : columns)
+    members.push_back(fmt::format("\"{}\": {}", column.name, Exact(column.value(totals), "null")));
+  return fmt::to_string(fmt::join(members, ", "));
+}
+
+// The first `text_columns` are aligned left.
+std::string Align(const std::vector<std::vector<std::string>>& lines, size_t text_columns) {
+  std::vector<size_t> widths(lines.front().size());
+  for (const std::vector<std::string>& cells : lines) {
+    for (size_t i = 0; i < cells.size(); ++i) widths[i] = std::max(widths[i], cells[i].size());
+  }
+  std::string text;
+  for (const std::vector<std::string>& cells : lines) {
+    for (size_t i = 0; i < cells.size(); ++i) {
+      text += i < text_columns ? fmt::format("{:<{}}", cells[i], widths[i])
+                               : fmt::format("{:>{}}", cells[i], widths[i]);
+      text += i + 1 < cells.size() ? "  " : "\n";
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string AsTable(const Report& report) {
+  std::vector<Column> columns = Columns();
+  std::erase_if(columns, [&](const Column& column) {
+    return column.heading.empty() ||
+           (column.name != "jobs" && column.value(report.total).value_or(0) == 0);
+  });
+  std::vector<std::vector<std::string>> lines(1);
+  for (const std::string& name : report.by) lines[0].push_back(absl::AsciiStrToUpper(name));
+  for (const Column& column : columns) lines[0].emplace_back(column.heading);
+
+  const auto add = [&](std::vector<std::string> cells, const Totals& totals) {
+    for (const Column& column : columns) {
+      const Amount value = column.value(totals);
+      cells.push_back(value ? fmt::format("{:.{}f}", *value / column.unit, column.decimals) : "-");
+    }
+    lines.push_back(std::move(cells));
+  };
+  for (const auto& [key, totals] : report.rows) {
+    std::vector<std::string> cells = key;
+    for (std::string& cell : cells) {
+      std::ranges::replace(cell, '\n', ' ');
+      if (cell.empty()) cell = "(none)";
+    }
+    add(std::move(cells), totals);
+  }
+  if (!report.coverage.data.from && report.rows.empty()) return CoverageNote(report);
+  std::vector<std::string> all(report.by.size());
+  all.front() = "(all)";
+  add(std::move(all), report.total);
+  return fmt::format("{}\n{}", Align(lines, report.by.size()), CoverageNote(report));
+}
+
+std::string AsCsv(const Report& report) {
+  const std::vector<Column> columns = Columns();
+  std::vector<std::string> cells = report.by;
+  for (const Column& column : columns) cells.push_back(column.name);
+  std::string text = fmt::format("{}\n", fmt::join(cells, ","));
+  for (const auto& [key, totals] : report.rows) {
+    cells.clear();
+    for (const std::string& value : key) cells.push_back(CsvText(value));
+    for (const Column& column : columns) cells.push_back(Exact(column.value(totals), ""));
+    text += fmt::format("{}\n", fmt::join(cells, ","));
+  }
+  return text;
+}
+
+std::string AsJson(const Report& report) {
+  const std::vector<Column> columns = Columns();
+  std::string rows;
+  for (const auto& [key, totals] : report.rows) {
+    rows += rows.empty() ? "\n    {" : ",\n    {";
+    for (size_t i = 0; i < key.size(); ++i)
+      rows += fmt::format("\"{}\": {}, ", report.by[i], QuoteText(key[i], kMaxLabelBytes));
+    rows += JsonFigures(columns, totals) + "}";
+  }
+  const Coverage& coverage = report.coverage;
+  return fmt::format(
+      R"({{
+  "from": {},
+  "to": {},
+  "coverage": {{"ratio": {}, "from": {}, "to": {}, "days_without_jobs": {}}},
+  "rows": [{}
+  ],
+  "total": {}
+}}
+)",
+      JsonTime(report.period.from, report.zone), JsonTime(report.period.to, report.zone),
+      Exact(coverage.ratio, "null"), JsonTime(coverage.data.from, report.zone),
+      JsonTime(coverage.data.to, report.zone), coverage.days_without_jobs, rows,
+      coverage.data.from || !report.rows.empty()
+          ? fmt::format("{{{}}}", JsonFigures(columns, report.total))
+          : "null");
+}
+
+std::string CoverageNote(const Report& report) {
+  const auto between = [&](const Span& span) {
+    return absl::FormatTime("%Y-%m-%d %H:%M", TimeOf(span.from.value_or(0)), report.zone) +
+           absl::FormatTime(" to %Y-%m-%d %H:%M %Z", TimeOf(span.to.value_or(0)), report.zone);
+  };
+  if (!report.period.from || !report.period.to) return "There is no data for this period.\n";
+  const Coverage& coverage = report.coverage;
+  std::string note = fmt::format("Period: {}. ", between(report.period));
+  if (!coverage.data.from) return note + "The records cover none of it.\n";
+  // Rounded down, so that 100% is all of it.
+  note += fmt::format("The records cover {:g}% of it", std::floor(1000 * coverage.ratio) / 10);
+  note += coverage.ratio < 1 ? fmt::format(": {}.\n", between(coverage.data)) : ".\n";
+  if (coverage.days_without_jobs > 0)
+    note += fmt::format("Days within them on which no job ended: {}.\n", coverage.days_without_jobs);
+  return note;
+}
+
+}  // namespace batchsight

@@ -1,0 +1,124 @@
+#include "exporter/report/report.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+#include <utility>
+
+#include "exporter/usage/accruals.h"
+#include "exporter/usage/job_store.h"
+
+namespace batchsight {
+namespace {
+
+void AddFinished(const FinishedJob& job, const Usage& usage, double share, bool ends_here,
+                 Totals& totals) {
+  FinishedAmounts amounts = FinishedAmountsOf(job);
+  const Amount wait = std::exchange(amounts[kWaitSeconds], std::nullopt);
+  AddTo(totals.usage, usage, share);
+  AddTo(totals.finished, amounts, share);
+  if (!ends_here || !job.part.empty()) return;
+  ++totals.jobs.at(static_cast<size_t>(job.outcome));
+  if (!wait) return;
+  totals.finished[kWaitSeconds] = totals.finished[kWaitSeconds].value_or(0) + *wait;
+  ++totals.started_jobs;
+  totals.started_run_seconds += amounts[kRunSeconds].value_or(0);
+}
+
+// Finds the rows that a run falls in.
+class Sorter {
+ public:
+  using Add = std::function<void(double share, bool ends_here, Totals&)>;
+
+  Sorter(const ReportRequest& request, const LabelPolicy& labels, Report& report)
+      : request_(request),
+        labels_(labels),
+        report_(report),
+        calendar_(std::ranges::find_if(request.by,
+                                       [](const std::string& name) {
+                                         return name == kByDay || name == kByMonth;
+                                       }) -
+                  request.by.begin()) {}
+
+  void Spread(OwnerId id, const Owner& owner, double start, double end, const Add& add) {
+    if (!Matches(owner, request_.match)) return;
+    const double last = report_.period.to.value_or(0);
+    for (double from = std::max(start, report_.period.from.value_or(0));
+         from <= end && from < last;) {
+      const auto [name, next] = PieceAt(from);
+      const double to = std::min(next, last);
+      const double share = ShareWithin(start, end, from, to);
+      if (share > 0 || end < to) {
+        std::vector<std::string>& key = KeyOf(id, owner);
+        if (calendar_ < key.size()) key[calendar_] = name;
+        add(share, end < to, report_.rows[key]);
+        add(share, end < to, report_.total);
+      }
+      from = to;
+    }
+  }
+
+ private:
+  // The name of the day or month that holds `time`, and its end.
+  std::pair<std::string, double> PieceAt(double time) const {
+    if (calendar_ == request_.by.size()) return {"", HUGE_VAL};
+    const absl::CivilDay day = absl::ToCivilDay(TimeOf(time), request_.zone);
+    const auto piece = [&](auto unit) {
+      // Where clocks go back over midnight, a day comes twice.
+      const double end = StartOf(unit + 1, request_.zone);
+      return std::pair(absl::FormatCivilTime(unit), end > time ? end : std::floor(time) + 1);
+    };
+    return request_.by[calendar_] == kByDay ? piece(day) : piece(absl::CivilMonth(day));
+  }
+
+  std::vector<std::string>& KeyOf(OwnerId id, const Owner& owner) {
+    const auto [entry, is_new] = keys_.try_emplace(id, request_.by.size());
+    for (size_t i = 0; is_new && i < request_.by.size(); ++i) {
+      if (const OwnerField* field = OwnerFieldNamed(request_.by[i]))
+        entry->second[i] = labels_.Shown(field->label, owner.*field->member);
+    }
+    return entry->second;
+  }
+
+  const ReportRequest& request_;
+  const LabelPolicy& labels_;
+  Report& report_;
+  const size_t calendar_;  // Its place in `by`, or the end.
+  std::unordered_map<OwnerId, std::vector<std::string>> keys_;
+};
+
+}  // namespace
+
+Report MakeReport(Transaction& transaction, const ReportRequest& request, const Billing& billing,
+                  const LabelPolicy& labels, const ShowProgress& show_progress) {
+  Report report{request.by, request.zone, {request.from, request.to}};
+  const Span span = SpanOf(transaction);
+  Span& period = report.period;
+  if (!period.from) period.from = EarliestStart(transaction);
+  if (!period.to) period.to = std::floor(span.to.value_or(transaction.now)) + 1;
+  if (!period.from || *period.from >= *period.to) {
+    period = {request.from, request.to};
+    return report;
+  }
+  const double from = *period.from;
+  report.coverage = CoverageOf(transaction, from, *period.to, request.zone);
+
+  Sorter sorter(request, labels, report);
+  ForEachEndedSince(transaction, from, [&](const FinishedJob& job, OwnerId owner) {
+    show_progress(Ratio(job.end_time - from, span.to.value_or(0) - from).value_or(1));
+    const Usage usage = UsageOf(job, billing);
+    sorter.Spread(owner, job.owner, UsageStart(job), job.end_time,
+                  [&](double share, bool ends_here, Totals& totals) {
+                    AddFinished(job, usage, share, ends_here, totals);
+                  });
+  });
+  ForEachAccrual(transaction, from, [&](std::string_view, const Accrual& running) {
+    sorter.Spread(
+        running.owner, *transaction.owners.Get(running.owner),
+        std::min(running.start_time, running.last_seen), running.last_seen,
+        [&](double share, bool, Totals& totals) { AddTo(totals.usage, running.usage, share); });
+  });
+  return report;
+}
+
+}  // namespace batchsight

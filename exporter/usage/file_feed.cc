@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "exporter/ledger/schema.h"
+#include "exporter/usage/feed.h"
+#include "fmt/core.h"
+#include "scrapers/io/file_tail.h"
+#include "scrapers/text/status_macros.h"
+#include "scrapers/text/strings.h"
+
+namespace batchsight {
+namespace {
+
+// A batch ends at any of these, so that it holds the ledger only briefly.
+constexpr size_t kBatchRecords = 10'000;
+constexpr size_t kBatchBytes = size_t{32} << 20;
+constexpr size_t kBatchSlices = 500;
+
+// A cursor to store, or a stamp whose cursor is to go.
+using CursorChange = std::variant<FileCursor, std::string>;
+
+void SaveCursors(Database& database, const std::vector<CursorChange>& changes) {
+  for (const CursorChange& change : changes) {
+    if (const auto* cursor = std::get_if<FileCursor>(&change)) {
+      database.Execute("INSERT OR REPLACE INTO file_cursors VALUES (?, ?, ?, ?, ?)", cursor->stamp,
+                       cursor->head, cursor->offset, cursor->check, cursor->at_end);
+    } else {
+      database.Execute("DELETE FROM file_cursors WHERE stamp = ?", std::get<std::string>(change));
+    }
+  }
+}
+
+class FileFeed final : public Feed {
+ public:
+  FileFeed(AccountingFiles files, FeedOptions options)
+      : files_(std::move(files)), options_(std::move(options)) {}
+
+  void LoadCursor(Database& database) override {
+    std::vector<FileCursor> cursors;
+    Rows rows = database.Query("SELECT * FROM file_cursors");
+    while (rows.Next()) {
+      cursors.push_back({std::string(rows.Text(0)), rows.Integer(1), rows.Integer(2),
+                         rows.Integer(3), rows.Integer(4) != 0});
+    }
+    is_new_ = cursors.empty();
+    tail_.emplace(cursors);
+    is_listed_ = false;
+  }
+
+  absl::StatusOr<Batch> Next(double now) override {
+    if (!unread_.ok() && !is_listed_) return Explain(std::exchange(unread_, absl::OkStatus()));
+    if (!is_listed_) RETURN_IF_ERROR(List(now));
+    Batch batch;
+    std::vector<CursorChange> changes;
+    size_t bytes = 0;
+    while (is_listed_ && batch.parsed.records.size() < kBatchRecords && bytes < kBatchBytes &&
+           changes.size() < kBatchSlices) {
+      absl::StatusOr<std::optional<Slice>> slice = tail_->Next();
+      // One unreadable file fails the poll, but only after the others have been read.
+      unread_.Update(slice.status());
+      if (!slice.ok()) continue;
+      if (!slice->has_value()) {
+        std::ranges::move(tail_->DropUnused(), std::back_inserter(changes));
+        is_listed_ = false;
+        batch.is_last = unread_.ok();
+        break;
+      }
+      bytes += (*slice)->lines.size();
+      Parse(**slice, batch.parsed);
+      std::ranges::move((*slice)->dropped_stamps, std::back_inserter(changes));
+      changes.emplace_back((*slice)->cursor);
+    }
+    batch.progress = tail_->Progress();
+    batch.save_cursor = [changes = std::move(changes), is_cut = std::exchange(is_cut_, false),
+                         now](Database& database) {
+      SaveCursors(database, changes);
+      if (is_cut) Remember(database, kCompleteSince, now);
+    };
+    return batch;
+  }
+
+ private:
+  absl::Status List(double now) {
+    const std::string& path = options_.path.empty() ? files_.path : options_.path;
+    if (path.empty()) {
+      return absl::UnimplementedError(
+          "the scheduler's settings do not say where its accounting is; give --accounting.path");
+    }
+    absl::StatusOr<std::vector<LogFile>> listed = ListLogFiles(path, files_.holds_records);
+    if (!listed.ok()) return Explain(listed.status());
+    tail_->Begin(*std::move(listed), now);
+    if (std::exchange(is_new_, false) && options_.history_bytes)
+      is_cut_ = tail_->KeepNewest(*options_.history_bytes);
+    is_listed_ = true;
+    return absl::OkStatus();
+  }
+
+  void Parse(const Slice& slice, Parsed<FinishedJob>& all) const {
+    Parsed<FinishedJob> parsed = files_.parse(slice.lines);
+    std::ranges::move(parsed.records, std::back_inserter(all.records));
+    all.skipped += parsed.skipped + slice.skipped;
+    parsed.Warn(slice.warning);
+    if (!parsed.warning.empty()) all.Warn(fmt::format("{}: {}", slice.file, parsed.warning));
+  }
+
+  absl::Status Explain(const absl::Status& status) const {
+    if (absl::IsNotFound(status)) {
+      // On a host other than the server, or before any job has ended, the usual place is empty.
+      return {options_.path.empty() ? absl::StatusCode::kUnimplemented : absl::StatusCode::kAborted,
+              fmt::format("{}; point --accounting.path at the scheduler's accounting, or at a copy",
+                          MessageOf(status))};
+    }
+    return absl::AbortedError(fmt::format(
+        "{}{}", MessageOf(status),
+        absl::IsPermissionDenied(status)
+            ? "; let this user read it, as with setfacl, or point --accounting.path at a copy"
+            : ""));
+  }
+
+  const AccountingFiles files_;
+  const FeedOptions options_;
+  std::optional<FileTail> tail_;
+  bool is_new_ = false;
+  bool is_cut_ = false;
+  bool is_listed_ = false;
+  absl::Status unread_;
+};
+
+}  // namespace
+
+std::unique_ptr<Feed> MakeFileFeed(AccountingFiles files, FeedOptions options) {
+  return std::make_unique<FileFeed>(std::move(files), std::move(options));
+}
+
+}  // namespace batchsight

@@ -1,0 +1,23 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+/** A directory that is removed at exit. */
+export function scratchDir() {
+  const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'batchsight-bench-'));
+  process.on('exit', () => fs.rmSync(dir, { recursive: true, force: true }));
+  return dir;
+}
+
+/** Runs a command to its end. CPU time includes its children's; memory is the largest process's. */
+export function measure(command, args, options = {}) {
+  const { status, stdout, stderr } = spawnSync('/usr/bin/time', ['-f', '%U %S %e %M', command, ...args], {
+    encoding: 'utf8',
+    maxBuffer: 2 ** 29,
+    ...options,
+  });
+  if (status !== 0) throw new Error(`${command} ended with ${status}: ${stderr}`);
+  const [user, system, wall, kib] = stderr.trim().split('\n').at(-1).split(' ').map(Number);
+  return { stdout, cpu: +(user + system).toFixed(2), wall, mib: Math.round(kib / 1024) };
+}

@@ -1,0 +1,1 @@
+batchsight_tests(ledger_test ledger)

@@ -1,0 +1,48 @@
+#include "exporter/ledger/schema.h"
+
+#include <gtest/gtest.h>
+
+#include <vector>
+
+#include "tests/support/files.h"
+
+namespace batchsight {
+namespace {
+
+std::vector<std::string_view> StepsAndThen(std::string_view step) {
+  std::vector<std::string_view> steps(FormatSteps().begin(), FormatSteps().end());
+  steps.push_back(step);
+  return steps;
+}
+
+TEST(LedgerFormat, AMigrationKeepsWhatWasStored) {
+  Database database("", Database::Access::kWrite);
+  ASSERT_TRUE(Migrate(database, FormatSteps()).ok());
+  Remember(database, "kept", 7);
+  ASSERT_TRUE(Migrate(database, StepsAndThen("ALTER TABLE facts ADD note DEFAULT 5")).ok());
+  EXPECT_EQ(database.QueryNumber("SELECT value + note FROM facts"), 12);
+  EXPECT_FALSE(CheckFormat(database, FormatSteps()).ok());
+}
+
+TEST(LedgerFormat, AFailedMigrationChangesNothing) {
+  const testing::TempDirectory dir;
+  const std::string path = dir.path() / "ledger.db";
+  {
+    Database database(path, Database::Access::kWrite);
+    ASSERT_TRUE(Migrate(database, FormatSteps()).ok());
+    Remember(database, "kept", 7);
+    EXPECT_FALSE(Migrate(database, StepsAndThen("DELETE FROM facts; NO SQL")).ok());
+  }
+  Database database(path, Database::Access::kRead);
+  EXPECT_TRUE(CheckFormat(database, FormatSteps()).ok());
+  EXPECT_EQ(RecallNumber(database, "kept"), 7);
+}
+
+TEST(LedgerFormat, RefusesAnotherProgramsDatabase) {
+  Database database("", Database::Access::kWrite);
+  database.RunScript("CREATE TABLE theirs (x)");
+  EXPECT_FALSE(Migrate(database, FormatSteps()).ok());
+}
+
+}  // namespace
+}  // namespace batchsight

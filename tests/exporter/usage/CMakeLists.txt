@@ -1,0 +1,1 @@
+batchsight_tests(usage_test usage)

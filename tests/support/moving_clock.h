@@ -1,0 +1,18 @@
+#pragma once
+
+#include "scrapers/io/clock.h"
+
+namespace batchsight::testing {
+
+class MovingClock final : public Clock {
+ public:
+  explicit MovingClock(double unix_seconds) : now_(unix_seconds) {}
+  absl::Time Now() const override { return absl::UnixEpoch() + absl::Seconds(now_); }
+  absl::TimeZone Zone() const override { return absl::UTCTimeZone(); }
+  void Advance(double seconds) { now_ += seconds; }
+
+ private:
+  double now_;
+};
+
+}  // namespace batchsight::testing
