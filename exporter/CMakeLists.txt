@@ -1,6 +1,7 @@
 add_subdirectory(ledger)
 add_subdirectory(usage)
 add_subdirectory(tracking)
+add_subdirectory(autoscaling)
 add_subdirectory(metrics)
 add_subdirectory(report)
 add_subdirectory(exposition)

@@ -26,6 +26,7 @@ groups:
             {{ with $labels.cluster }}{{ . }}{{ else }}the cluster behind {{ $labels.instance }}{{ end }}
             for 5 minutes. No job alert can start until it can.
           runbook: docs/runbooks.md#hpcschedulerunreachable
+          dashboard: /d/batchsight-health{{ with $labels.cluster }}?var-cluster={{ . | urlquery }}{{ end }}
 
       - alert: BatchsightSourceFailing
         expr: hpc:source_up == 0
@@ -38,6 +39,7 @@ groups:
             The {{ $labels.source }} source of batchsight at {{ $labels.instance }} has failed for
             15 minutes. Its status page shows the error.
           runbook: docs/runbooks.md#batchsightsourcefailing
+          dashboard: /d/batchsight-health{{ with $labels.cluster }}?var-cluster={{ . | urlquery }}{{ end }}
 
       - alert: BatchsightDown
         expr: up{job="batchsight"} == 0 or absent(up{job="batchsight"})
@@ -50,3 +52,52 @@ groups:
             {{ with $labels.instance }}batchsight at {{ . }} has not answered{{ else }}Prometheus has had
             no target in the scrape job batchsight{{ end }} for 5 minutes.
           runbook: docs/runbooks.md#batchsightdown
+          dashboard: /d/batchsight-health{{ with $labels.cluster }}?var-cluster={{ . | urlquery }}{{ end }}
+
+      # A source that fails has its own alert. A reading of disk use may take hours.
+      - alert: BatchsightDataStale
+        expr: |
+          0 * hpc:source_up{source!~"disk.*"} + on (job, instance, source) group_left () (
+            time() - batchsight_source_last_success_timestamp_seconds
+            > clamp_min(5 * batchsight_source_interval_seconds, 600) and batchsight_source_up == 1)
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: batchsight serves old data.
+          description: >-
+            The {{ $labels.source }} source of batchsight at {{ $labels.instance }} reports no error, but was last read
+            {{ $value | humanizeDuration }} ago.
+          runbook: docs/runbooks.md#batchsightdatastale
+          dashboard: /d/batchsight-health{{ with $labels.cluster }}?var-cluster={{ . | urlquery }}{{ end }}
+
+      - alert: HpcAccountingBehind
+        expr: |
+          group by (cluster) (
+            batchsight_cluster_info and on (job, instance) batchsight_ledger_progress_ratio < 1
+            or hpc_scheduler_accounting_backlog_messages > 1000)
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: Accounting is behind.
+          description: >-
+            Finished jobs of {{ $labels.cluster }} have been waiting to be counted for an hour.
+          runbook: docs/runbooks.md#hpcaccountingbehind
+          dashboard: /d/batchsight-health{{ with $labels.cluster }}?var-cluster={{ . | urlquery }}{{ end }}
+
+      - alert: BatchsightSeriesBudgetReached
+        expr: |
+          max by (cluster, budget) (
+            (batchsight_budget_omitted > 0
+              or on (job, instance, budget) label_replace(batchsight_ledger_owners_folded > 0, "budget", "owners", "", ""))
+            * on (job, instance) group_left (cluster) batchsight_cluster_info)
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: Some jobs or owners have no series of their own.
+          description: >-
+            {{ $value }} {{ $labels.budget }} of {{ $labels.cluster }} are past --metrics.max-{{ $labels.budget }}.
+          runbook: docs/runbooks.md#batchsightseriesbudgetreached
+          dashboard: /d/batchsight-health{{ with $labels.cluster }}?var-cluster={{ . | urlquery }}{{ end }}

@@ -1,13 +1,35 @@
+# No alert has a `for`: the windows and thresholds are in batchsight's own configuration.
 groups:
   - name: batchsight-jobs
     rules:
-      # Without the scrape target's labels, so that two exporters of one cluster give one series.
-      - record: hpc:job_exception
-        expr: max without (instance, job) (hpc_job_exception)
+      - alert: HpcJobIdle
+        expr: hpc:job_exception{exception="idle"} and on (cluster, job_id) hpc:job_critical_info
+        labels:
+          severity: critical
+        annotations:
+          summary: A running job is doing no work.
+          description: >-
+            Job {{ $labels.job_id }}{{ with $labels.user }} of {{ . }}{{ end }}{{ with $labels.queue }}
+            in queue {{ . }}{{ end }} on {{ $labels.cluster }} has used next to no CPU time for its whole
+            idle window.
+          runbook: docs/runbooks.md#hpcjobidle
+          dashboard: /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
 
-      # No `for`: the threshold and its grace are in batchsight's own configuration.
+      - alert: HpcJobIdle
+        expr: hpc:job_exception{exception="idle"} unless on (cluster, job_id) hpc:job_critical_info
+        labels:
+          severity: warning
+        annotations:
+          summary: A running job is doing no work.
+          description: >-
+            Job {{ $labels.job_id }}{{ with $labels.user }} of {{ . }}{{ end }}{{ with $labels.queue }}
+            in queue {{ . }}{{ end }} on {{ $labels.cluster }} has used next to no CPU time for its whole
+            idle window.
+          runbook: docs/runbooks.md#hpcjobidle
+          dashboard: /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
+
       - alert: HpcJobOverrun
-        expr: hpc:job_exception{exception="overrun"} == 1
+        expr: hpc:job_exception{exception="overrun"} and on (cluster, job_id) hpc:job_critical_info
         labels:
           severity: critical
         annotations:
@@ -17,3 +39,59 @@ groups:
             in queue {{ . }}{{ end }} on {{ $labels.cluster }} has run past its time limit or its
             queue's threshold.
           runbook: docs/runbooks.md#hpcjoboverrun
+          dashboard: /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
+
+      - alert: HpcJobOverrun
+        expr: hpc:job_exception{exception="overrun"} unless on (cluster, job_id) hpc:job_critical_info
+        labels:
+          severity: warning
+        annotations:
+          summary: A job is running for longer than it may.
+          description: >-
+            Job {{ $labels.job_id }}{{ with $labels.user }} of {{ . }}{{ end }}{{ with $labels.queue }}
+            in queue {{ . }}{{ end }} on {{ $labels.cluster }} has run past its time limit or its
+            queue's threshold.
+          runbook: docs/runbooks.md#hpcjoboverrun
+          dashboard: /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
+
+      # A job that does no work at all has HpcJobIdle.
+      - alert: HpcJobGpuIdle
+        expr: |
+          hpc:job_exception{exception="idle_gpu"} * on (cluster, job_id) group_left hpc:job_idle_gpus
+          unless on (cluster, job_id) hpc:job_exception{exception="idle"}
+        labels:
+          severity: warning
+        annotations:
+          summary: A job holds a GPU that it does not use.
+          description: >-
+            Job {{ $labels.job_id }}{{ with $labels.user }} of {{ . }}{{ end }}{{ with $labels.queue }}
+            in queue {{ . }}{{ end }} on {{ $labels.cluster }} has left {{ $value }} of its GPUs unused.
+          runbook: docs/runbooks.md#hpcjobgpuidle
+          dashboard: /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
+
+      - alert: HpcJobStuck
+        expr: hpc:job_exception{exception="stuck"}
+        labels:
+          severity: warning
+        annotations:
+          summary: The scheduler cannot finish with a job.
+          description: >-
+            Job {{ $labels.job_id }}{{ with $labels.user }} of {{ . }}{{ end }}{{ with $labels.queue }}
+            in queue {{ . }}{{ end }} on {{ $labels.cluster }} is stuck in ending, or on a host that
+            does not answer.
+          runbook: docs/runbooks.md#hpcjobstuck
+          dashboard: /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
+
+      - alert: HpcUnderrunBurst
+        expr: |
+          round(max by (cluster, queue, user) (
+            sum by (job, instance, cluster, queue, user) (increase(hpc_underrun_jobs_total[15m])))) >= 20
+        labels:
+          severity: warning
+        annotations:
+          summary: Many jobs fail as soon as they start.
+          description: >-
+            About {{ $value }} jobs{{ with $labels.user }} of {{ . }}{{ end }}{{ with $labels.queue }}
+            in queue {{ . }}{{ end }} on {{ $labels.cluster }} have failed early in the last 15 minutes.
+          runbook: docs/runbooks.md#hpcunderrunburst
+          dashboard: /d/batchsight-jobs?var-cluster={{ $labels.cluster | urlquery }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}{{ with $labels.user }}&var-user={{ . | urlquery }}{{ end }}

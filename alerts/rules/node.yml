@@ -220,7 +220,8 @@ groups:
         expr: |
           topk by (cluster, raw_id) (1, max by (cluster, raw_id, job_id) (hpc_job_alias_info))
           or on (cluster, raw_id) group by (cluster, raw_id, job_id) (
-            label_replace(hpc_job_node_processes or hpc_gpu_job_info, "raw_id", "$1", "job_id", "(.+)"))
+            label_replace(hpc_job_node_processes or hpc_job_node_cpu_used_seconds_total or hpc_gpu_job_info,
+              "raw_id", "$1", "job_id", "(.+)"))
 
       # CPU seconds a second.
       - record: hpc:job_node_cpus_used

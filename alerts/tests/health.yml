@@ -25,6 +25,7 @@ tests:
               summary: The scheduler does not answer.
               description: batchsight has been unable to list the jobs of hpc for 5 minutes. No job alert can start until it can.
               runbook: docs/runbooks.md#hpcschedulerunreachable
+              dashboard: /d/batchsight-health?var-cluster=hpc
       - {alertname: HpcSchedulerUnreachable, eval_time: 7m, exp_alerts: []}
 
   - name: an exporter that never learnt its cluster's name still pages
@@ -43,6 +44,7 @@ tests:
               summary: The scheduler does not answer.
               description: batchsight has been unable to list the jobs of the cluster behind a:10341 for 5 minutes. No job alert can start until it can.
               runbook: docs/runbooks.md#hpcschedulerunreachable
+              dashboard: /d/batchsight-health
 
   - name: one of two exporters failing is a warning, not a page
     interval: 1m
@@ -66,6 +68,7 @@ tests:
               summary: One of batchsight's sources keeps failing.
               description: The jobs source of batchsight at a:10341 has failed for 15 minutes. Its status page shows the error.
               runbook: docs/runbooks.md#batchsightsourcefailing
+              dashboard: /d/batchsight-health?var-cluster=hpc
 
   - name: a failing side source does not page
     interval: 1m
@@ -92,6 +95,7 @@ tests:
               summary: Prometheus cannot scrape batchsight.
               description: batchsight at a:10341 has not answered for 5 minutes.
               runbook: docs/runbooks.md#batchsightdown
+              dashboard: /d/batchsight-health
 
   - name: having no target at all pages too
     interval: 1m
@@ -107,3 +111,67 @@ tests:
               summary: Prometheus cannot scrape batchsight.
               description: Prometheus has had no target in the scrape job batchsight for 5 minutes.
               runbook: docs/runbooks.md#batchsightdown
+              dashboard: /d/batchsight-health
+
+  - name: a source that is no longer polled
+    interval: 1m
+    input_series:
+      - series: batchsight_cluster_info{job="batchsight", instance="a", cluster="hpc"}
+        values: 1x200
+      - series: batchsight_source_up{job="batchsight", instance="a", source="jobs"}
+        values: 1x200
+      - series: batchsight_source_interval_seconds{job="batchsight", instance="a", source="jobs"}
+        values: 30+0x200
+      - series: batchsight_source_last_success_timestamp_seconds{job="batchsight", instance="a", source="jobs"}
+        values: 0+60x30 1800+0x60
+    alert_rule_test:
+      - {alertname: BatchsightDataStale, eval_time: 40m, exp_alerts: []}
+      - alertname: BatchsightDataStale
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster: hpc, job: batchsight, instance: a, source: jobs}
+            exp_annotations:
+              summary: batchsight serves old data.
+              description: The jobs source of batchsight at a reports no error, but was last read 20m 0s ago.
+              runbook: docs/runbooks.md#batchsightdatastale
+              dashboard: /d/batchsight-health?var-cluster=hpc
+
+  - name: accounting that does not catch up
+    interval: 1m
+    input_series:
+      - series: batchsight_cluster_info{job="batchsight", instance="a", cluster="hpc"}
+        values: 1x200
+      - series: batchsight_ledger_progress_ratio{job="batchsight", instance="a"}
+        values: 0.5+0x70 1x30
+    alert_rule_test:
+      - alertname: HpcAccountingBehind
+        eval_time: 60m
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster: hpc}
+            exp_annotations:
+              summary: Accounting is behind.
+              description: Finished jobs of hpc have been waiting to be counted for an hour.
+              runbook: docs/runbooks.md#hpcaccountingbehind
+              dashboard: /d/batchsight-health?var-cluster=hpc
+      - {alertname: HpcAccountingBehind, eval_time: 75m, exp_alerts: []}
+
+  - name: a series budget
+    interval: 1m
+    input_series:
+      - series: batchsight_cluster_info{job="batchsight", instance="a", cluster="hpc"}
+        values: 1x200
+      - series: batchsight_budget_omitted{job="batchsight", instance="a", budget="jobs"}
+        values: 0x70 12+0x100
+      - series: batchsight_budget_omitted{job="batchsight", instance="a", budget="owners"}
+        values: 0+0x200
+    alert_rule_test:
+      - {alertname: BatchsightSeriesBudgetReached, eval_time: 70m, exp_alerts: []}
+      - alertname: BatchsightSeriesBudgetReached
+        eval_time: 140m
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster: hpc, budget: jobs}
+            exp_annotations:
+              summary: Some jobs or owners have no series of their own.
+              description: 12 jobs of hpc are past --metrics.max-jobs.
+              runbook: docs/runbooks.md#batchsightseriesbudgetreached
+              dashboard: /d/batchsight-health?var-cluster=hpc

@@ -102,6 +102,8 @@ absl::Status Cluster::Connect(Purpose purpose) {
   std::vector<Source> sources = name_->SettledBy(scheduler_->Sources());
   books_.emplace(config_, purpose, kind_->name, *scheduler_, io_->clock);
   books_->Watch(sources);
+  job_watch_.emplace(*kind_, *books_, options_, io_->clock).Watch(sources, *scheduler_);
+  node_watch_.emplace(config_, kind_->name, books_->ledger(), options_, io_->clock).Watch(sources);
   sources.push_back(books_->AccountingSource());
   // A file can be read during an outage, which must not fix the wrong name for as long as we serve.
   if (purpose != Purpose::kServe || !config_.accounting.path.empty())
@@ -136,6 +138,9 @@ std::string Cluster::Render(const SourceBoard::State& state) const {
   TextPage page(metrics->labels, {{"cluster", health.cluster}});
   Snapshot snapshot = state.snapshot;
   if (auto counters = books_->ledger().CommittedCounters()) snapshot.Add(std::move(counters));
+  snapshot.Add(
+      std::make_shared<const Reading>(Reading{std::vector{TrackerHandle{&job_tracker()}}}));
+  if (auto report = node_watch_->Report()) snapshot.Add(std::move(report));
   // A disk can answer while the scheduler has yet to tell its name.
   WriteClusterPage(health.cluster.empty() ? Snapshot() : snapshot, health, *metrics, page);
   return std::move(page).Text();

@@ -5,6 +5,8 @@
 #include <string>
 
 #include "exporter/app/books.h"
+#include "exporter/app/job_watch.h"
+#include "exporter/app/node_watch.h"
 #include "exporter/config/config.h"
 #include "exporter/config/live_options.h"
 #include "exporter/polling/cluster_name.h"
@@ -28,6 +30,8 @@ class Cluster {
   bool IsConfiguredHere() { return replayer_ || http_ || kind_->is_configured(site_); }
   Scheduler& scheduler() { return *scheduler_; }
   Books& books() { return *books_; }
+  const JobTracker& job_tracker() const { return job_watch_->tracker(); }
+  const NodeWatch& node_watch() const { return *node_watch_; }
   SourceBoard& board() { return *board_; }
   const Clock& clock() const { return io_->clock; }
 
@@ -67,6 +71,8 @@ class Cluster {
   std::unique_ptr<Scheduler> scheduler_;
   std::optional<ClusterName> name_;
   std::optional<Books> books_;
+  std::optional<JobWatch> job_watch_;
+  std::optional<NodeWatch> node_watch_;
   std::optional<SourceBoard> board_;
 };
 

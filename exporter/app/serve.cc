@@ -1,6 +1,8 @@
 #include "exporter/app/cluster.h"
 #include "exporter/app/role.h"
 #include "exporter/app/subcommands.h"
+#include "exporter/http/job_api.h"
+#include "exporter/http/node_events.h"
 #include "exporter/http/node_targets.h"
 #include "exporter/http/status_page.h"
 
@@ -11,6 +13,15 @@ Role ClusterRole(Cluster& cluster) {
   return {cluster.kind().name, cluster.board(),
           [&](const SourceBoard::State& state) { return cluster.Render(state); },
           [&] { cluster.Cancel(); }, [&] { cluster.Reload(); }};
+}
+
+Routes::mapped_type JobRoute(Cluster& cluster,
+                             SharedDocument (*answer)(const Request&, const JobSources&)) {
+  return [&cluster, answer](const Request& request) {
+    const SourceBoard::State state = cluster.board().Current();
+    return answer(request, {state.snapshot.Find<Job>(), cluster.job_tracker(),
+                            cluster.books().ledger(), *cluster.options()});
+  };
 }
 
 Routes ClusterRoutes(Cluster& cluster, const Config& config) {
@@ -26,6 +37,10 @@ Routes ClusterRoutes(Cluster& cluster, const Config& config) {
          return NodeTargets(state.snapshot.Find<Node>(), cluster.HealthOf(state).cluster,
                             config.node_port);
        }},
+      {"/api/v1/jobs", JobRoute(cluster, ListJobs)},
+      {"/api/v1/jobs/*", JobRoute(cluster, ShowJob)},
+      {"/api/v1/autoscaler/events",
+       [&](const Request&) { return NodeEvents(cluster.node_watch().Report().get()); }},
   };
 }
 

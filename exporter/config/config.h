@@ -28,6 +28,8 @@ inline constexpr auto kSourceNames = std::to_array<std::string_view>({
     "scheduler",
     "allocations",
     "ganglia",
+    "usage",
+    "autoscaler",
     "accounting",
 });
 

@@ -139,9 +139,28 @@ int Server::Site::OnContextWanted(void** context, void* site) {
 SharedDocument Server::Site::Answer(std::string_view method, const Request& request) const {
   if (method != "GET" && method != "HEAD")
     return PlainText(405, "Only GET and HEAD are allowed.\n");
-  const auto route = routes.find(request.path);
+  auto route = routes.find(request.path);
+  if (route == routes.end())
+    route = routes.find(fmt::format("{}/*", request.path.substr(0, request.path.rfind('/'))));
   return route == routes.end() ? PlainText(404, "No such page. Try / or /metrics.\n")
                                : route->second(request);
+}
+
+std::vector<std::pair<std::string, std::string>> Request::Parameters() const {
+  const auto decoded = [](std::string_view text) {
+    std::string plain(text.size() + 1, '\0');
+    plain.resize(
+        static_cast<size_t>(mg_url_decode(text.data(), static_cast<int>(text.size()), plain.data(),
+                                          static_cast<int>(plain.size()), 1)));
+    return plain;
+  };
+  std::vector<std::pair<std::string, std::string>> parameters;
+  for (const std::string_view pair : Words(query, "&")) {
+    const size_t equals = std::min(pair.find('='), pair.size());
+    parameters.emplace_back(decoded(pair.substr(0, equals)),
+                            decoded(pair.substr(std::min(equals + 1, pair.size()))));
+  }
+  return parameters;
 }
 
 Server::Server(std::unique_ptr<Site> site) : site_(std::move(site)) {}

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "exporter/http/document.h"
@@ -17,9 +18,12 @@ namespace batchsight {
 struct Request {
   std::string_view path;
   std::string_view query;  // Still percent-encoded.
+
+  // The decoded names and values of the query.
+  std::vector<std::pair<std::string, std::string>> Parameters() const;
 };
 
-// By exact path. Handlers are called on several threads at once.
+// By exact path, or with * for its last part. Handlers are called on several threads at once.
 using Routes = std::map<std::string, std::function<SharedDocument(const Request&)>, std::less<>>;
 
 // Answers GET and HEAD until it is destroyed.

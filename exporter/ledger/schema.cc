@@ -46,6 +46,34 @@ CREATE TABLE running_jobs (
   cpu_allocated REAL, cpu_used REAL, gpu_allocated REAL, memory_allocated REAL,
   node_allocated REAL, service_units REAL, cost REAL, run_seconds REAL NOT NULL,
   PRIMARY KEY (id, start_time)) WITHOUT ROWID;
+
+CREATE TABLE listed_jobs (
+  id TEXT PRIMARY KEY, name TEXT, owner TEXT, submit_time REAL, first_seen REAL, last_seen REAL,
+  restarts REAL, state TEXT, state_since REAL, state_seconds TEXT, state_changes INTEGER,
+  recent_changes TEXT, reasons TEXT, current_reason INTEGER, cpu_samples TEXT, load_samples TEXT
+) WITHOUT ROWID;
+
+CREATE TABLE past_jobs (
+  id TEXT, name TEXT, owner TEXT, submit_time REAL, first_seen REAL, last_seen REAL,
+  restarts REAL, state TEXT, state_since REAL, state_seconds TEXT, state_changes INTEGER,
+  recent_changes TEXT, reasons TEXT, place INTEGER PRIMARY KEY);
+CREATE INDEX past_ids ON past_jobs (id);
+
+CREATE TABLE node_records (
+  node TEXT PRIMARY KEY, is_cloud INTEGER, phase INTEGER, since REAL, is_listed INTEGER,
+  failure_time REAL, counted INTEGER, seen INTEGER, reported INTEGER, first_time REAL,
+  last_time REAL, requested_time REAL, first_sequence INTEGER, activity INTEGER, activity_since REAL
+) WITHOUT ROWID;
+
+CREATE TABLE node_events (
+  sequence INTEGER PRIMARY KEY, time REAL, node TEXT, node_class TEXT, event INTEGER, reason TEXT,
+  is_explained INTEGER NOT NULL DEFAULT 0);
+
+CREATE TABLE node_reports (
+  time REAL, node TEXT, event INTEGER, PRIMARY KEY (time, node, event)) WITHOUT ROWID;
+
+CREATE TABLE lost_jobs (
+  id TEXT, start_time REAL, time REAL, PRIMARY KEY (id, start_time)) WITHOUT ROWID;
 )";
 
 constexpr std::array kSteps = {kFormat1};

@@ -24,7 +24,7 @@ const Label<Node> kNode{"node", Text(&Node::name)};
 const Label<NodeFact> kNodeOfFact{
     "node", [](const NodeFact& f) -> std::string_view { return f.node->name; }};
 
-const Table<Node> kState(
+const Table<Node> kNodeState(
     {kNode,
      {"state", [](const Node& n) { return Name(n.state); }},
      {"power", [](const Node& n) { return Name(n.power); }}},
@@ -173,7 +173,7 @@ void WriteJobCounts(const std::vector<Node>& nodes, const Workload& workload, Pa
 void WriteNodeSection(const View& view, Page& page) {
   const std::vector<Node>* nodes = view.snapshot.Find<Node>();
   if (nodes == nullptr) return;
-  for (const Table<Node>* table : {&kState, &kNodeInfo, &kNodeReason, &kNodeFigures})
+  for (const Table<Node>* table : {&kNodeState, &kNodeInfo, &kNodeReason, &kNodeFigures})
     page.Write(*table, *nodes);
   page.WriteEach(kNodeGpus, [&](auto add) {
     for (const Node& node : *nodes) {
@@ -195,7 +195,7 @@ Section NodeSection() {
           "`on`, `off`, `starting`, `stopping`.\n"
           "- `kind` of host group: `queue`, `feature`, `scheduler` (the scheduler's own groups), "
           "`pattern` (from the configuration).",
-          {&kState, &kNodeInfo, &kNodeReason, &kNodeFigures, &kNodeGpus, &kNodeJobs, &kQueues,
+          {&kNodeState, &kNodeInfo, &kNodeReason, &kNodeFigures, &kNodeGpus, &kNodeJobs, &kQueues,
            &kHostGroups},
           WriteNodeSection};
 }

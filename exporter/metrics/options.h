@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "exporter/autoscaling/options.h"
 #include "exporter/metrics/label_policy.h"
 #include "exporter/tracking/exceptions.h"
 
@@ -24,6 +25,7 @@ struct MetricsOptions {
   size_t max_owners = 5000;
   LabelPolicy labels;
   ExceptionRules exceptions;
+  AutoscalerOptions autoscaler;
   std::vector<HostGroupPattern> host_groups;
 };
 

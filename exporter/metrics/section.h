@@ -36,12 +36,15 @@ struct Section {
 
 Section WorkloadSection();
 Section JobSection();
+Section ExceptionSection();
+Section HistorySection();
 Section FinishedJobSection();
 Section FinishedSection();
 Section UsageSection();
 Section BudgetSection();
 Section NodeSection();
 Section CapacitySection();
+Section AutoscalerSection();
 Section QueueSection();
 Section ReservationSection();
 Section LicenseSection();

@@ -61,6 +61,22 @@ auto Rank(const Job& job, Tier tier) {
   return std::tuple(first, submitted, std::string_view(job.id));
 }
 
+// A scheduler with a verdict of its own still lists a job that accounting has reported.
+void KeepUnderrunsOnce(std::vector<JobRow>& rows) {
+  absl::flat_hash_map<std::string_view, JobRow*> listed;
+  const auto is_underrun = [](const JobRow& row) {
+    return std::ranges::count(row.exceptions, kUnderrun) > 0;
+  };
+  for (JobRow& row : rows) {
+    if (row.record == nullptr && !IsLive(*row.job) && is_underrun(row)) listed[row.job->id] = &row;
+    const auto same = row.record == nullptr ? listed.end() : listed.find(row.job->id);
+    if (same == listed.end()) continue;
+    std::erase(same->second->exceptions, kUnderrun);
+    if (!is_underrun(row)) row.exceptions.push_back(kUnderrun);
+    listed.erase(same);
+  }
+}
+
 Job AsListed(const FinishedJob& record) {
   return {
       .id = record.id,
@@ -92,8 +108,9 @@ Workload::Workload(const std::vector<Job>& jobs, double time, const MetricsOptio
   }
   for (const FinishedJob& record : finished) {
     const Job& job = finished_.emplace_back(AsListed(record));
-    all_.push_back({&job, &job.owner, 1, ExceptionsOf(job, options.exceptions), &record});
+    all_.push_back({&job, &job.owner, 1, ExceptionsOf(job, options.exceptions, &record), &record});
   }
+  KeepUnderrunsOnce(all_);
   ChooseShown(options.max_jobs);
   FoldOwners(options.max_owners, options.labels);
 }

@@ -1,1 +1,1 @@
-batchsight_library(tracking model)
+batchsight_library(tracking usage PkgConfig::re2)

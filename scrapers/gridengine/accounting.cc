@@ -18,12 +18,6 @@ constexpr double kLargestNumber = 1e12;
 constexpr int kSignalBase = 128;
 constexpr int kKilled = kSignalBase + 9;
 
-std::string_view TakeUntil(std::string_view& text, char separator) {
-  const std::string_view piece = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), piece.size() + 1));
-  return piece;
-}
-
 std::optional<AccountingRecord> ReadColonRecord(std::string_view line) {
   std::array<std::string_view, kUnivaFields + 1> field;  // From 1, as accounting(5) counts.
   size_t count = 0;

@@ -181,7 +181,8 @@ SchedulerKind Kind() {
   return {.name = "lsf",
           .looked_for = "lsf.conf in $LSF_ENVDIR or, if that is not set, in /etc",
           .is_configured = IsConfigured,
-          .create = Create};
+          .create = Create,
+          .cpu_lag = 0.1};
 }
 
 }  // namespace batchsight::lsf

@@ -48,12 +48,6 @@ constexpr Key kUsageKeys[] = {
     {"energy", &Fields::energy_used},
 };
 
-bool TakePrefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
 std::string_view* FieldFor(std::string_view key, Fields& fields) {
   std::span<const Key> keys = kPlainKeys;
   if (TakePrefix(key, "Resource_List.")) {

@@ -23,12 +23,6 @@ void DropRepeats(std::vector<std::string>& hosts) {
 
 }  // namespace
 
-std::string_view TakeUntil(std::string_view& text, char separator) {
-  const std::string_view taken = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), taken.size() + 1));
-  return taken;
-}
-
 std::string_view WithoutHost(std::string_view name) {
   return name.substr(0, name.find_first_of("@,"));
 }

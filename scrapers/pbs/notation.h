@@ -11,9 +11,6 @@
 // The small grammars within attribute values. Text that does not fit is unknown.
 namespace batchsight::pbs {
 
-// Removes and returns the text before the next `separator`, or all of it.
-std::string_view TakeUntil(std::string_view& text, char separator);
-
 // "alice" of "alice@host", and of the list "alice@host,bob".
 std::string_view WithoutHost(std::string_view name);
 

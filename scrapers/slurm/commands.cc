@@ -2,10 +2,12 @@
 
 #include <utility>
 
+#include "fmt/format.h"
 #include "scrapers/slurm/fields.h"
 #include "scrapers/slurm/outcome.h"
 #include "scrapers/slurm/sacct.h"
 #include "scrapers/slurm/squeue.h"
+#include "scrapers/slurm/sstat.h"
 
 namespace batchsight::slurm {
 namespace {
@@ -68,6 +70,11 @@ Command AccountingCommand(absl::Time from, absl::Time to, std::string_view ids,
                     FormatInstant(to), "-s", std::string(kEndStates), "-o", SacctFormat()});
   if (!ids.empty()) command.argv.insert(command.argv.end(), {"-j", std::string(ids)});
   return command;
+}
+
+Command UsageCommand(const std::vector<std::string>& raw_ids) {
+  return SlurmCommand("sstat", {"sstat", "-a", "-P", "--noconvert", "-o", std::string(kSstatFormat),
+                                "-j", fmt::to_string(fmt::join(raw_ids, ","))});
 }
 
 Command DiagnosticsCommand() { return SlurmCommand("sdiag", {"sdiag"}); }

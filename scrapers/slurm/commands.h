@@ -1,6 +1,8 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/time/time.h"
 #include "scrapers/io/command.h"
@@ -19,6 +21,7 @@ Command AllocationsCommand();
 // `nonce`, which goes in the delimiter.
 Command AccountingCommand(absl::Time from, absl::Time to, std::string_view ids,
                           std::string_view nonce);
+Command UsageCommand(const std::vector<std::string>& raw_ids);
 Command DiagnosticsCommand();
 Command ConfigCommand();
 Command UserCommand(std::string_view user);

@@ -14,21 +14,6 @@
 // Spellings that all of Slurm's commands share.
 namespace batchsight::slurm {
 
-// Removes the text up to the next `separator`, and the separator, from `text`; returns that text.
-inline std::string_view TakeUntil(std::string_view& text, char separator) {
-  const size_t end = text.find(separator);
-  const std::string_view taken = text.substr(0, end);
-  text.remove_prefix(end == std::string_view::npos ? text.size() : end + 1);
-  return taken;
-}
-
-// Removes `prefix` from `text`, and says whether it was there.
-inline bool TakePrefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
 inline std::string_view TrimStart(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(" \t\n\v\f\r"), text.size()));
 }

@@ -107,4 +107,10 @@ PendingReason ClassifyReason(std::string_view reason) {
   return {first};
 }
 
+void ApplyReason(const PendingReason& reason, Job& job) {
+  job.reason = reason.text;
+  job.reason_class = reason.reason_class;
+  if (reason.text == "DependencyNeverSatisfied") job.exceptions.emplace_back("dependency");
+}
+
 }  // namespace batchsight::slurm

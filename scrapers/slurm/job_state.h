@@ -18,4 +18,6 @@ struct PendingReason {
 // for, and one that is new becomes "Other". Of several reasons, the first counts.
 PendingReason ClassifyReason(std::string_view reason);
 
+void ApplyReason(const PendingReason& reason, Job& job);
+
 }  // namespace batchsight::slurm

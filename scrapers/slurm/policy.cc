@@ -15,9 +15,13 @@ namespace {
 constexpr absl::Duration kLifetime = absl::Minutes(10);
 constexpr absl::Duration kRetryAfter = absl::Minutes(1);
 
+bool IsRootOrSlurmUser(std::string_view config, std::string_view id) {
+  return id == "0" || ConfigValue(config, "SlurmUser").ends_with(fmt::format("({})", id));
+}
+
 absl::StatusOr<bool> SeesEverything(std::string_view config, const SchedulerIo& io) {
   const std::string id = io.site.OwnUserId();
-  if (id == "0" || ConfigValue(config, "SlurmUser").ends_with(fmt::format("({})", id))) return true;
+  if (IsRootOrSlurmUser(config, id)) return true;
   ASSIGN_OR_RETURN(const std::string reply,
                    RunForOutput(io.commands, UserCommand(io.site.UserName(id))));
   for (const std::string_view line : Split(reply, '\n')) {
@@ -47,6 +51,12 @@ absl::StatusOr<Policy> ReadPolicy(std::string_view config, const SchedulerIo& io
   // Left unset it is printed as NONE, and what that means depends on the plugin and the release.
   const std::string consumed = Lower(ConfigValue(config, "SelectTypeParameters"));
   policy.allocates_memory = !Contains(consumed, "cr_") || Contains(consumed, "memory");
+  const std::string_view gatherer = ConfigValue(config, "JobAcctGatherType");
+  if (gatherer == "(null)" || gatherer.ends_with("/none")) {
+    policy.bars_sstat = "Slurm has no JobAcctGatherType, and so sstat has no figures";
+  } else if (!IsRootOrSlurmUser(config, io.site.OwnUserId())) {
+    policy.bars_sstat = "sstat measures other users' jobs only for root and SlurmUser";
+  }
   return policy;
 }
 

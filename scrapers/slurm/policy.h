@@ -13,6 +13,7 @@ namespace batchsight::slurm {
 struct Policy {
   std::vector<std::string> hidden;  // The values of PrivateData that apply to this user.
   bool allocates_memory = true;     // If not, every node reports AllocMem=0.
+  std::string_view bars_sstat;      // Why sstat cannot measure jobs, if it cannot.
 
   // PermissionDenied if `what`, a value of PrivateData, is hidden.
   absl::Status RequireVisible(std::string_view what) const;

@@ -18,6 +18,7 @@
 #include "scrapers/slurm/sdiag.h"
 #include "scrapers/slurm/squeue.h"
 #include "scrapers/slurm/sshare.h"
+#include "scrapers/slurm/sstat.h"
 #include "scrapers/text/status_macros.h"
 #include "scrapers/text/strings.h"
 
@@ -49,6 +50,8 @@ class Slurm final : public Scheduler {
   Accounting FindAccounting() override {
     return QueryWithAllSteps(std::bind_front(&Slurm::RunSacct, this));
   }
+
+  UsageMeter Meter() override { return std::bind_front(&Slurm::RunSstat, this); }
 
   absl::StatusOr<std::string> ClusterName() override {
     if (const std::optional<std::string> path = FindConfigFile(io_.site)) {
@@ -134,6 +137,18 @@ class Slurm final : public Scheduler {
     RETURN_IF_ERROR(reply.status());
     RETURN_IF_ERROR(policy_.Get().RequireVisible("jobs"));
     return ParseSacct(*reply, Context());
+  }
+
+  absl::StatusOr<Parsed<UsageSample>> RunSstat(const std::vector<std::string>& raw_ids) {
+    if (const std::string_view bar = policy_.Get().bars_sstat; !bar.empty())
+      return absl::UnimplementedError(ToAbsl(bar));
+    if (raw_ids.empty()) return Parsed<UsageSample>();
+    const Command command = UsageCommand(raw_ids);
+    absl::StatusOr<CommandResult> result = io_.commands.Run(command);
+    // A job that has just ended makes it complain, and go on with the rest.
+    if (result.ok() && !result->out.empty()) return ParseSstat(result->out, result->err);
+    RETURN_IF_ERROR(OutputOf(command, std::move(result)).status());
+    return Parsed<UsageSample>();
   }
 
   SchedulerIo io_;

@@ -116,9 +116,7 @@ void ReadState(const Columns& columns, Job& job) {
   job.native_state = columns[kState];
   job.state = ClassifyJobState(columns[kState]);
   if (job.state != JobState::kPending) return;
-  const PendingReason reason = ClassifyReason(columns[kReason]);
-  job.reason = reason.text;
-  job.reason_class = reason.reason_class;
+  ApplyReason(ClassifyReason(columns[kReason]), job);
 }
 
 Resources ReadResources(const Columns& columns) {

@@ -34,8 +34,8 @@ absl::Status Failure(const HttpRequest& request, const HttpReply& reply) {
 
 absl::StatusOr<int> ParseVersion(std::string_view text) {
   std::string_view number = text;
-  slurm::TakePrefix(number, "v");
-  slurm::TakePrefix(number, "0.0.");
+  TakePrefix(number, "v");
+  TakePrefix(number, "0.0.");
   const int64_t version = slurm::ParseDigits(number).value_or(0);
   if (version >= kOldestVersion && version <= kLargestVersion) return static_cast<int>(version);
   return absl::InvalidArgumentError(

@@ -62,8 +62,7 @@ bool ReadState(const Json& record, Job& job) {
   slurm::PendingReason reason = slurm::ClassifyReason(description);
   if (description.empty() || reason.text == "Other")
     reason = slurm::ClassifyReason(record["state_reason"].Text());
-  job.reason = reason.text;
-  job.reason_class = reason.reason_class;
+  slurm::ApplyReason(reason, job);
   return true;
 }
 

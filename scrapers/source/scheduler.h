@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 #include "scrapers/io/command.h"
 #include "scrapers/io/http.h"
 #include "scrapers/io/site.h"
+#include "scrapers/model/usage_sample.h"
 #include "scrapers/source/accounting.h"
 #include "scrapers/source/settings.h"
 #include "scrapers/source/source.h"
@@ -36,6 +38,11 @@ struct Finding {
   std::string remedy;
 };
 
+// Measures the running jobs with these raw ids, of which there may be none. Unimplemented means
+// that the site does not allow it.
+using UsageMeter =
+    std::function<absl::StatusOr<Parsed<UsageSample>>(const std::vector<std::string>& raw_ids)>;
+
 class Scheduler {
  public:
   virtual ~Scheduler() = default;
@@ -49,6 +56,9 @@ class Scheduler {
   // Runs nothing itself. The result may refer to this object.
   virtual Accounting FindAccounting() { return {}; }
 
+  // For a scheduler whose listing has no CPU time. The result may refer to this object.
+  virtual UsageMeter Meter() { return {}; }
+
   // What polling cannot show: the version, and settings that hide jobs from this user.
   virtual std::vector<Finding> Check() = 0;
 };
@@ -60,6 +70,8 @@ struct SchedulerKind {
   // Runs no command: an unconfigured client may search the network for a server.
   bool (*is_configured)(Site& site);
   std::unique_ptr<Scheduler> (*create)(const SchedulerIo& io);
+  // The share by which a running job's CPU time may have to grow before the scheduler shows it.
+  double cpu_lag = 0;
 };
 
 }  // namespace batchsight

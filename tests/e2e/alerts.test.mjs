@@ -3,6 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import YAML from 'yaml';
+import { tempFile } from './support/files.mjs';
+import { waitFor } from './support/lifetime.mjs';
+import { startAlertmanager, startWebhook } from './support/monitoring.mjs';
 import { root, tool } from './support/paths.mjs';
 import { output } from './support/processes.mjs';
 
@@ -19,6 +22,7 @@ test('every alert is explained, and has a runbook of its own', () => {
   for (const { alert, labels, annotations } of alerts) {
     assert.ok(['critical', 'warning', 'info'].includes(labels.severity), alert);
     assert.ok(annotations.summary && annotations.description, alert);
+    assert.match(annotations.dashboard, /^\/d\/batchsight-.*var-cluster=/, alert);
     assert.equal(annotations.runbook, `docs/runbooks.md#${alert.toLowerCase()}`);
   }
 });
@@ -36,4 +40,33 @@ test('only critical alerts reach the pager', async () => {
   const receiver = (severity) => output(tool('amtool'), ['config', 'routes', 'test', config, `severity=${severity}`]);
   assert.equal(await receiver('critical'), 'pager\n');
   assert.equal(await receiver('warning'), 'tickets\n');
+});
+
+test("the commented lines mail a job's owner, and still reach on-call", async (t) => {
+  const file = tempFile(t, 'alertmanager.yml', read('alerts/alertmanager.yml').replace(/^( +)#\+ /gm, '$1'));
+  const receivers = (...labels) => output(tool('amtool'), ['config', 'routes', 'test', `--config.file=${file}`, ...labels]);
+  assert.equal(await receivers('alertname=HpcJobIdle', 'severity=critical', 'user=alice'), 'owner,pager\n');
+  assert.equal(await receivers('alertname=HpcJobIdle', 'severity=warning', 'user=alice'), 'owner,tickets\n');
+  assert.equal(await receivers('alertname=HpcJobIdle', 'severity=warning', 'user=(other)'), 'tickets\n');
+});
+
+test('a thousand idle tasks are one page, and so is an outage', async (t) => {
+  const webhook = await startWebhook(t);
+  const { url } = await startAlertmanager(t, { webhook, groupWait: '5s' });
+  const alert = (alertname, cluster, labels) => ({ labels: { alertname, cluster, severity: 'critical', ...labels } });
+  const firing = [
+    alert('HpcSchedulerUnreachable', 'down'),
+    alert('HpcQueueNodesDown', 'down', { queue: 'batch' }),
+    alert('BatchsightSourceFailing', 'down', { severity: 'warning' }),
+    ...['batch', 'long'].map((queue) => alert('HpcQueueNodesDown', 'rack', { queue })),
+    alert('HpcJobOverrun', 'rack', { queue: 'batch', job_id: '5' }),
+    ...Array.from({ length: 1000 }, (_, task) => alert('HpcJobIdle', 'busy', { job_id: `7_${task}` })),
+  ];
+  const headers = { 'Content-Type': 'application/json' };
+  assert.equal((await fetch(`${url}/api/v2/alerts`, { method: 'POST', headers, body: JSON.stringify(firing) })).status, 200);
+  // Its group is due after all the others.
+  await fetch(`${url}/api/v2/alerts`, { method: 'POST', headers, body: JSON.stringify([alert('Last', 'none')]) });
+  await waitFor('the pages', () => webhook.alerts.some(({ labels }) => labels.alertname === 'Last') && webhook.alerts.length > 1003);
+  const pages = webhook.notifications.map(({ alerts: [{ labels }], alerts }) => `${labels.alertname} ${labels.cluster} ${alerts.length}`);
+  assert.deepEqual(pages.sort(), ['HpcJobIdle busy 1000', 'HpcQueueNodesDown rack 2', 'HpcSchedulerUnreachable down 1', 'Last none 1']);
 });

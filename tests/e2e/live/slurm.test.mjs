@@ -125,7 +125,7 @@ async function changedTasksKeepTheirOwnFigures(slurm, exporter) {
 }
 
 async function overrunPagesAndResolves(slurm, webhook) {
-  const id = await slurm.submit('bob', "-J slow -p debug --wrap 'sleep 3000'");
+  const id = await slurm.submit('bob', "-J slow -c 2 -p debug --wrap 'sleep 3000'");
   const delivered = (status) => webhook.alerts.find((alert) => alert.labels.job_id === id && alert.status === status);
   const { receiver, labels, annotations } = await waitFor('the page', () => delivered('firing'));
   assert.deepEqual(
@@ -168,7 +168,7 @@ test('Slurm, live', async (t) => {
   await t.test('ten scrapers cause no more Slurm calls than one', (t) => scrapesNeverReachSlurm(t, slurm));
 
   const exporter = await slurm.serve(t, ['--poll.interval=1s', '--poll.timeout=3s'], {
-    config: { exceptions: { queues: { debug: { overrun: { after: '5s' } } } } },
+    config: { exceptions: { queues: { debug: { overrun: { after: '5s' }, critical: { cpus: 2 } } } } },
   });
   const webhook = await startWebhook(t);
   const alertmanager = await startAlertmanager(t, { webhook });

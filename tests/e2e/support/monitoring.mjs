@@ -65,11 +65,16 @@ export async function startPrometheus(t, { targets = [], alertmanager, scrapeCon
   return { ...server, query, value, sumBy };
 }
 
-/** Collects what Alertmanager delivers in `alerts`: `[{receiver, status, labels, annotations}]`. */
+/**
+ * Collects what Alertmanager delivers in `alerts`, as `[{receiver, status, labels, annotations}]`, and
+ * message by message in `notifications`.
+ */
 export async function startWebhook(t) {
   const alerts = [];
+  const notifications = [];
   const server = http.createServer(async (request, response) => {
     const { receiver, alerts: delivered } = await json(request);
+    notifications.push({ receiver, alerts: delivered });
     alerts.push(...delivered.map((alert) => ({ ...alert, receiver })));
     response.end();
   });
@@ -78,13 +83,13 @@ export async function startWebhook(t) {
     server.close();
     server.closeAllConnections();
   });
-  return { url: `http://127.0.0.1:${server.address().port}/`, alerts };
+  return { url: `http://127.0.0.1:${server.address().port}/`, alerts, notifications };
 }
 
 /** Routes as shipped, with every receiver delivering to `webhook`. */
-export function startAlertmanager(t, { webhook }) {
+export function startAlertmanager(t, { webhook, groupWait = '0s' }) {
   const config = shipped('alertmanager.yml');
-  Object.assign(config.route, { group_wait: '0s', group_interval: '1s' });
+  Object.assign(config.route, { group_wait: groupWait, group_interval: '1s' });
   config.receivers = config.receivers.map(({ name }) => ({ name, webhook_configs: [{ url: webhook.url }] }));
   return startServer(t, tool('alertmanager'), [
     `--config.file=${tempFile(t, 'alertmanager.yml', config)}`,

@@ -18,6 +18,7 @@
 #include "scrapers/slurm/sdiag.h"
 #include "scrapers/slurm/squeue.h"
 #include "scrapers/slurm/sshare.h"
+#include "scrapers/slurm/sstat.h"
 
 namespace batchsight::slurm {
 namespace {
@@ -25,6 +26,7 @@ namespace {
 void ParseEveryWay(std::string_view text) {
   const ParseContext context;
   ParseSqueue(text, context).IgnoreError();
+  ParseSstat(text, text).IgnoreError();
   ParseNodes(text, context).IgnoreError();
   ParsePartitions(text).IgnoreError();
   ParseReservations(text, context).IgnoreError();

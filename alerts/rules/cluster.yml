@@ -1,0 +1,104 @@
+# Each figure is taken with `max`, so that two exporters of a cluster never double it.
+groups:
+  - name: batchsight-cluster
+    rules:
+      # 1 for a waiting job that would fit on the wholly idle nodes of an open queue, and else 0.
+      - record: hpc:pending_job_fits
+        expr: |
+          (
+            group by (cluster, job_id, reason_class) (
+              hpc_job_pending_reason_info{reason_class=~"resources|priority|other"})
+            * on (cluster, job_id) group_left (queue) topk by (cluster, job_id) (1, hpc_job_info{state="pending"})
+            * on (cluster, job_id) group_left max by (cluster, job_id) (hpc_job_cpus)
+          ) <= bool on (cluster, queue) group_left max by (cluster, queue) (
+            hpc_queue_nodes_idle * hpc_queue_smallest_node_cpus * hpc_queue_starts_jobs)
+
+      # A job that the scheduler says lacks resources is taken at its word, and idle nodes may be being kept for
+      # it.
+      - alert: HpcSchedulingStalled
+        expr: |
+          count by (cluster, queue) (
+            hpc:pending_job_fits{reason_class!="resources"} == 1 unless on (cluster, job_id) hpc_job_gpus > 0)
+          and on (cluster) hpc:source_up{source="jobs"} == 1
+          unless on (cluster) hpc:pending_job_fits{reason_class="resources"} == 0
+            and on (cluster, queue) hpc_queue_nodes_idle > 0
+          unless on (cluster) hpc_job_start_timestamp_seconds > time() - 900
+          unless on (cluster) increase(hpc_scheduler_jobs_started_total[15m]) > 0
+        for: 15m
+        labels:
+          severity: critical
+        annotations:
+          summary: Nothing starts, although work fits.
+          description: >-
+            No job has started on {{ $labels.cluster }} for 30 minutes, while {{ $value }} in queue
+            {{ $labels.queue }} would fit on its idle nodes.
+          runbook: docs/runbooks.md#hpcschedulingstalled
+          dashboard: /d/batchsight-queues?var-cluster={{ $labels.cluster | urlquery }}&var-queue={{ $labels.queue | urlquery }}
+
+      # Not nodes that are drained, in maintenance, or off by the scheduler's or the autoscaler's word.
+      - record: hpc:queue_nodes_down
+        expr: |
+          count by (cluster, queue) (
+            group by (cluster, queue, node) (hpc_node_queue_info)
+            and on (cluster, node) hpc_node_state{state=~"down|unknown", power="on"}
+            unless on (cluster, node) hpc_autoscaler_node_since_timestamp_seconds{activity=~"off|booting|stopping"})
+
+      - alert: HpcQueueNodesDown
+        expr: |
+          hpc:queue_nodes_down >= 2 and hpc:queue_nodes_down >= 0.25 * count by (cluster, queue) (
+            group by (cluster, queue, node) (hpc_node_queue_info) and on (cluster, node) hpc_node_state{power="on"})
+        for: 10m
+        labels:
+          severity: critical
+        annotations:
+          summary: A quarter or more of a queue's nodes are down.
+          description: >-
+            {{ $value }} nodes of queue {{ $labels.queue }} on {{ $labels.cluster }} are down.
+          runbook: docs/runbooks.md#hpcqueuenodesdown
+          dashboard: /d/batchsight-load?var-cluster={{ $labels.cluster | urlquery }}&var-queue={{ $labels.queue | urlquery }}
+
+      - alert: HpcNodeDestroysJobs
+        expr: |
+          max by (cluster, node) (
+            hpc_node_recent_underrun_jobs >= 5
+            and hpc_node_recent_underrun_jobs >= 0.8 * hpc_node_recent_finished_jobs
+            and hpc_node_recent_underrun_users >= 2)
+          and on (cluster, node) hpc_node_state{state="up"}
+        labels:
+          severity: critical
+        annotations:
+          summary: Jobs fail as soon as they start on one node.
+          description: >-
+            {{ $value }} jobs of several users have just failed early on {{ $labels.node }} of
+            {{ $labels.cluster }}, which still takes more.
+          runbook: docs/runbooks.md#hpcnodedestroysjobs
+          dashboard: /d/batchsight-node?var-cluster={{ $labels.cluster | urlquery }}&var-node={{ $labels.node | urlquery }}
+
+      - alert: HpcQueueLongWait
+        expr: |
+          time() - min by (cluster, queue) (
+            hpc_pending_oldest_eligible_timestamp_seconds{reason_class=~"resources|priority"}) > 48 * 3600
+        labels:
+          severity: warning
+        annotations:
+          summary: A job that is free to start has waited for two days.
+          description: >-
+            A job in queue {{ $labels.queue }} on {{ $labels.cluster }} has waited for
+            {{ $value | humanizeDuration }}.
+          runbook: docs/runbooks.md#hpcqueuelongwait
+          dashboard: /d/batchsight-queues?var-cluster={{ $labels.cluster | urlquery }}&var-queue={{ $labels.queue | urlquery }}
+
+      - alert: HpcGpuFault
+        expr: |
+          group by (cluster, node, gpu, fault) (
+            hpc_gpu_fault == 1
+            or label_replace(increase(hpc_gpu_ecc_uncorrected_errors_total[1h]) > 0, "fault", "uncorrected_errors", "", ""))
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A GPU needs attention.
+          description: >-
+            GPU {{ $labels.gpu }} of {{ $labels.node }} on {{ $labels.cluster }} reports {{ $labels.fault }}.
+          runbook: docs/runbooks.md#hpcgpufault
+          dashboard: /d/batchsight-node?var-cluster={{ $labels.cluster | urlquery }}&var-node={{ $labels.node | urlquery }}

@@ -1,0 +1,294 @@
+rule_files: [../rules/cluster.yml]
+group_eval_order: [batchsight-cluster]
+evaluation_interval: 1m
+
+tests:
+  - name: work that fits pages half an hour after the last start
+    interval: 1m
+    input_series:
+      - series: hpc_job_pending_reason_info{cluster="hpc", instance="a", job_id="1", reason_class="priority"}
+        values: 1x200
+      - series: hpc_job_pending_reason_info{cluster="hpc", instance="b", job_id="1", reason_class="priority"}
+        values: 1x200
+      - series: hpc_job_info{cluster="hpc", instance="a", job_id="1", state="pending", queue="batch"}
+        values: 1x200
+      - series: hpc_job_info{cluster="hpc", instance="b", job_id="1", state="pending", queue="batch"}
+        values: 1x200
+      - series: hpc_job_cpus{cluster="hpc", instance="a", job_id="1"}
+        values: 8+0x200
+      - series: hpc_queue_nodes_idle{cluster="hpc", instance="a", queue="batch"}
+        values: 2+0x200
+      - series: hpc_queue_smallest_node_cpus{cluster="hpc", instance="a", queue="batch"}
+        values: 16+0x200
+      - series: hpc_queue_starts_jobs{cluster="hpc", instance="a", queue="batch"}
+        values: 1+0x200
+      - series: hpc:source_up{cluster="hpc", instance="a", source="jobs"}
+        values: 1x200
+      - series: hpc_job_start_timestamp_seconds{cluster="hpc", instance="a", job_id="9"}
+        values: 0+0x200
+    alert_rule_test:
+      - {alertname: HpcSchedulingStalled, eval_time: 29m, exp_alerts: []}
+      - alertname: HpcSchedulingStalled
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: critical, cluster: hpc, queue: batch}
+            exp_annotations:
+              summary: Nothing starts, although work fits.
+              description: No job has started on hpc for 30 minutes, while 1 in queue batch would fit on its idle nodes.
+              runbook: docs/runbooks.md#hpcschedulingstalled
+              dashboard: /d/batchsight-queues?var-cluster=hpc&var-queue=batch
+
+  - name: a full cluster is no stall
+    interval: 1m
+    input_series:
+      - series: hpc_job_pending_reason_info{cluster="hpc", instance="a", job_id="1", reason_class="priority"}
+        values: 1x200
+      - series: hpc_job_pending_reason_info{cluster="hpc", instance="b", job_id="1", reason_class="priority"}
+        values: 1x200
+      - series: hpc_job_info{cluster="hpc", instance="a", job_id="1", state="pending", queue="batch"}
+        values: 1x200
+      - series: hpc_job_info{cluster="hpc", instance="b", job_id="1", state="pending", queue="batch"}
+        values: 1x200
+      - series: hpc_job_cpus{cluster="hpc", instance="a", job_id="1"}
+        values: 8+0x200
+      - series: hpc_queue_nodes_idle{cluster="hpc", instance="a", queue="batch"}
+        values: 0+0x200
+      - series: hpc_queue_smallest_node_cpus{cluster="hpc", instance="a", queue="batch"}
+        values: 16+0x200
+      - series: hpc_queue_starts_jobs{cluster="hpc", instance="a", queue="batch"}
+        values: 1+0x200
+      - series: hpc:source_up{cluster="hpc", instance="a", source="jobs"}
+        values: 1x200
+    alert_rule_test:
+      - {alertname: HpcSchedulingStalled, eval_time: 2h, exp_alerts: []}
+
+  - name: nor is a queue that was stopped
+    interval: 1m
+    input_series:
+      - series: hpc_job_pending_reason_info{cluster="hpc", instance="a", job_id="1", reason_class="priority"}
+        values: 1x200
+      - series: hpc_job_pending_reason_info{cluster="hpc", instance="b", job_id="1", reason_class="priority"}
+        values: 1x200
+      - series: hpc_job_info{cluster="hpc", instance="a", job_id="1", state="pending", queue="batch"}
+        values: 1x200
+      - series: hpc_job_info{cluster="hpc", instance="b", job_id="1", state="pending", queue="batch"}
+        values: 1x200
+      - series: hpc_job_cpus{cluster="hpc", instance="a", job_id="1"}
+        values: 8+0x200
+      - series: hpc_queue_nodes_idle{cluster="hpc", instance="a", queue="batch"}
+        values: 2+0x200
+      - series: hpc_queue_smallest_node_cpus{cluster="hpc", instance="a", queue="batch"}
+        values: 16+0x200
+      - series: hpc_queue_starts_jobs{cluster="hpc", instance="a", queue="batch"}
+        values: 0+0x200
+      - series: hpc:source_up{cluster="hpc", instance="a", source="jobs"}
+        values: 1x200
+    alert_rule_test:
+      - {alertname: HpcSchedulingStalled, eval_time: 2h, exp_alerts: []}
+
+  - name: nor are nodes that are being kept for a large job
+    interval: 1m
+    input_series:
+      - series: hpc_job_pending_reason_info{cluster="hpc", instance="a", job_id="1", reason_class="priority"}
+        values: 1x200
+      - series: hpc_job_pending_reason_info{cluster="hpc", instance="b", job_id="1", reason_class="priority"}
+        values: 1x200
+      - series: hpc_job_info{cluster="hpc", instance="a", job_id="1", state="pending", queue="batch"}
+        values: 1x200
+      - series: hpc_job_info{cluster="hpc", instance="b", job_id="1", state="pending", queue="batch"}
+        values: 1x200
+      - series: hpc_job_cpus{cluster="hpc", instance="a", job_id="1"}
+        values: 8+0x200
+      - series: hpc_job_pending_reason_info{cluster="hpc", instance="a", job_id="2", reason_class="resources"}
+        values: 1x200
+      - series: hpc_job_pending_reason_info{cluster="hpc", instance="b", job_id="2", reason_class="resources"}
+        values: 1x200
+      - series: hpc_job_info{cluster="hpc", instance="a", job_id="2", state="pending", queue="batch"}
+        values: 1x200
+      - series: hpc_job_info{cluster="hpc", instance="b", job_id="2", state="pending", queue="batch"}
+        values: 1x200
+      - series: hpc_job_cpus{cluster="hpc", instance="a", job_id="2"}
+        values: 64+0x200
+      - series: hpc_queue_nodes_idle{cluster="hpc", instance="a", queue="batch"}
+        values: 2+0x200
+      - series: hpc_queue_smallest_node_cpus{cluster="hpc", instance="a", queue="batch"}
+        values: 16+0x200
+      - series: hpc_queue_starts_jobs{cluster="hpc", instance="a", queue="batch"}
+        values: 1+0x200
+      - series: hpc:source_up{cluster="hpc", instance="a", source="jobs"}
+        values: 1x200
+    alert_rule_test:
+      - {alertname: HpcSchedulingStalled, eval_time: 2h, exp_alerts: []}
+
+  - name: two of four nodes down page once
+    interval: 1m
+    input_series:
+      - series: hpc_node_queue_info{cluster="hpc", instance="a", node="n0", queue="batch"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="b", node="n0", queue="batch"}
+        values: 1x200
+      - series: hpc_node_state{cluster="hpc", instance="a", node="n0", state="down", power="on"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="a", node="n1", queue="batch"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="b", node="n1", queue="batch"}
+        values: 1x200
+      - series: hpc_node_state{cluster="hpc", instance="a", node="n1", state="unknown", power="on"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="a", node="n2", queue="batch"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="b", node="n2", queue="batch"}
+        values: 1x200
+      - series: hpc_node_state{cluster="hpc", instance="a", node="n2", state="up", power="on"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="a", node="n3", queue="batch"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="b", node="n3", queue="batch"}
+        values: 1x200
+      - series: hpc_node_state{cluster="hpc", instance="a", node="n3", state="up", power="on"}
+        values: 1x200
+    alert_rule_test:
+      - {alertname: HpcQueueNodesDown, eval_time: 9m, exp_alerts: []}
+      - alertname: HpcQueueNodesDown
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical, cluster: hpc, queue: batch}
+            exp_annotations:
+              summary: A quarter or more of a queue's nodes are down.
+              description: 2 nodes of queue batch on hpc are down.
+              runbook: docs/runbooks.md#hpcqueuenodesdown
+              dashboard: /d/batchsight-load?var-cluster=hpc&var-queue=batch
+
+  - name: one dead node, maintenance and nodes that are off page nobody
+    interval: 1m
+    input_series:
+      - series: hpc_node_queue_info{cluster="hpc", instance="a", node="n0", queue="batch"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="b", node="n0", queue="batch"}
+        values: 1x200
+      - series: hpc_node_state{cluster="hpc", instance="a", node="n0", state="down", power="on"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="a", node="n1", queue="batch"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="b", node="n1", queue="batch"}
+        values: 1x200
+      - series: hpc_node_state{cluster="hpc", instance="a", node="n1", state="maintenance", power="on"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="a", node="n2", queue="batch"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="b", node="n2", queue="batch"}
+        values: 1x200
+      - series: hpc_node_state{cluster="hpc", instance="a", node="n2", state="drained", power="on"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="a", node="n3", queue="batch"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="b", node="n3", queue="batch"}
+        values: 1x200
+      - series: hpc_node_state{cluster="hpc", instance="a", node="n3", state="down", power="off"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="a", node="n4", queue="batch"}
+        values: 1x200
+      - series: hpc_node_queue_info{cluster="hpc", instance="b", node="n4", queue="batch"}
+        values: 1x200
+      - series: hpc_node_state{cluster="hpc", instance="a", node="n4", state="unknown", power="on"}
+        values: 1x200
+      - series: hpc_autoscaler_node_since_timestamp_seconds{cluster="hpc", instance="a", node="n4", activity="off"}
+        values: 1x200
+    alert_rule_test:
+      - {alertname: HpcQueueNodesDown, eval_time: 1h, exp_alerts: []}
+
+  - name: a node that destroys several users' jobs pages
+    interval: 1m
+    input_series:
+      - series: hpc_node_recent_underrun_jobs{cluster="hpc", instance="a", node="n1"}
+        values: 9+0x200
+      - series: hpc_node_recent_finished_jobs{cluster="hpc", instance="a", node="n1"}
+        values: 10+0x200
+      - series: hpc_node_recent_underrun_users{cluster="hpc", instance="a", node="n1"}
+        values: 3+0x200
+      - series: hpc_node_state{cluster="hpc", instance="a", node="n1", state="up"}
+        values: 1x200
+    alert_rule_test:
+      - alertname: HpcNodeDestroysJobs
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: critical, cluster: hpc, node: n1}
+            exp_annotations:
+              summary: Jobs fail as soon as they start on one node.
+              description: 9 jobs of several users have just failed early on n1 of hpc, which still takes more.
+              runbook: docs/runbooks.md#hpcnodedestroysjobs
+              dashboard: /d/batchsight-node?var-cluster=hpc&var-node=n1
+
+  - name: one user's bad script, a busy node and a drained one do not
+    interval: 1m
+    input_series:
+      - series: hpc_node_recent_underrun_jobs{cluster="hpc", instance="a", node="n1"}
+        values: 50+0x200
+      - series: hpc_node_recent_finished_jobs{cluster="hpc", instance="a", node="n1"}
+        values: 50+0x200
+      - series: hpc_node_recent_underrun_users{cluster="hpc", instance="a", node="n1"}
+        values: 1+0x200
+      - series: hpc_node_state{cluster="hpc", instance="a", node="n1", state="up"}
+        values: 1x200
+      - series: hpc_node_recent_underrun_jobs{cluster="hpc", instance="a", node="n2"}
+        values: 6+0x200
+      - series: hpc_node_recent_finished_jobs{cluster="hpc", instance="a", node="n2"}
+        values: 100+0x200
+      - series: hpc_node_recent_underrun_users{cluster="hpc", instance="a", node="n2"}
+        values: 3+0x200
+      - series: hpc_node_state{cluster="hpc", instance="a", node="n2", state="up"}
+        values: 1x200
+      - series: hpc_node_recent_underrun_jobs{cluster="hpc", instance="a", node="n3"}
+        values: 9+0x200
+      - series: hpc_node_recent_finished_jobs{cluster="hpc", instance="a", node="n3"}
+        values: 9+0x200
+      - series: hpc_node_recent_underrun_users{cluster="hpc", instance="a", node="n3"}
+        values: 3+0x200
+      - series: hpc_node_state{cluster="hpc", instance="a", node="n3", state="drained"}
+        values: 1x200
+    alert_rule_test:
+      - {alertname: HpcNodeDestroysJobs, eval_time: 1m, exp_alerts: []}
+
+  - name: a long wait counts only while the job is free to start
+    interval: 1m
+    input_series:
+      - series: hpc_pending_oldest_eligible_timestamp_seconds{cluster="hpc", instance="a", queue="batch", reason_class="priority"}
+        values: -169200+0x200
+      - series: hpc_pending_oldest_eligible_timestamp_seconds{cluster="hpc", instance="a", queue="long", reason_class="limit"}
+        values: -900000+0x200
+    alert_rule_test:
+      - {alertname: HpcQueueLongWait, eval_time: 1h, exp_alerts: []}
+      - alertname: HpcQueueLongWait
+        eval_time: 2h
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster: hpc, queue: batch}
+            exp_annotations:
+              summary: A job that is free to start has waited for two days.
+              description: A job in queue batch on hpc has waited for 2d 1h 0m 0s.
+              runbook: docs/runbooks.md#hpcqueuelongwait
+              dashboard: /d/batchsight-queues?var-cluster=hpc&var-queue=batch
+
+  - name: GPU faults and new memory errors, but not old ones
+    interval: 1m
+    input_series:
+      - series: hpc_gpu_fault{cluster="hpc", instance="a", node="g1", gpu="0", fault="reset_required"}
+        values: 0x10 1x30
+      - series: hpc_gpu_ecc_uncorrected_errors_total{cluster="hpc", instance="a", node="g1", gpu="1"}
+        values: 4+0x10 5+0x30
+    alert_rule_test:
+      - {alertname: HpcGpuFault, eval_time: 10m, exp_alerts: []}
+      - alertname: HpcGpuFault
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster: hpc, node: g1, gpu: '0', fault: reset_required}
+            exp_annotations:
+              summary: A GPU needs attention.
+              description: GPU 0 of g1 on hpc reports reset_required.
+              runbook: docs/runbooks.md#hpcgpufault
+              dashboard: /d/batchsight-node?var-cluster=hpc&var-node=g1
+          - exp_labels: {severity: warning, cluster: hpc, node: g1, gpu: '1', fault: uncorrected_errors}
+            exp_annotations:
+              summary: A GPU needs attention.
+              description: GPU 1 of g1 on hpc reports uncorrected_errors.
+              runbook: docs/runbooks.md#hpcgpufault
+              dashboard: /d/batchsight-node?var-cluster=hpc&var-node=g1

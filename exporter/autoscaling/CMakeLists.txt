@@ -1,0 +1,1 @@
+batchsight_library(autoscaling ledger autoscaler PkgConfig::re2)

@@ -1,0 +1,89 @@
+#include "exporter/metrics/counter_table.h"
+#include "exporter/metrics/section.h"
+#include "exporter/tracking/job_tracker.h"
+
+namespace batchsight {
+namespace {
+
+struct Spent {
+  std::string_view id;
+  double value = 0;
+  JobState state = JobState::kPending;
+  const ReasonTime* reason = nullptr;
+};
+
+const Label<Spent> kHistoryJobId = {"job_id", Text(&Spent::id)};
+const Label<Spent> kHistoryState = {"state", [](const Spent& spent) { return Name(spent.state); }};
+
+const Table<Spent> kChanges({kHistoryJobId}, {{.name = "hpc_job_state_changes",
+                                               .help = "Changes of state that polls have seen.",
+                                               .value = Field<&Spent::value>}});
+
+const Table<Spent> kStates({kHistoryJobId, kHistoryState},
+                           {{.name = "hpc_job_state_seconds",
+                             .help = "Time `pending`, `running` or `suspended`, if there was any.",
+                             .value = Field<&Spent::value>}});
+
+const Table<Spent> kReasons(
+    {kHistoryJobId,
+     kHistoryState,
+     {"reason_class", [](const Spent& spent) { return Name(spent.reason->reason_class); }},
+     {"reason", [](const Spent& spent) -> std::string_view { return spent.reason->reason; }}},
+    {{.name = "hpc_job_reason_seconds",
+      .help = "Time for which the job was seen `pending` or `suspended` for the reason.",
+      .combine = Combine::kSum,
+      .value = Field<&Spent::value>}});
+
+const CounterTable kPending(kPendingCounter, {{"queue", "queue"}, {"reason_class"}, {"reason"}},
+                            CounterTable::By::kDetailsOnly,
+                            {{"hpc_pending_seconds_total",
+                              "Time that jobs were seen pending, counting each array task."}});
+
+const CounterTable kSuspended(kSuspendedCounter, {{"queue", "queue"}, {"reason"}},
+                              CounterTable::By::kDetailsOnly,
+                              {{"hpc_suspended_seconds_total",
+                                "Time that jobs were seen suspended."}});
+
+void WriteJobs(const Workload& workload, const JobTracker& tracker, Page& page) {
+  const auto write = [&](const Table<Spent>& table, auto facts_of) {
+    page.WriteEach(table, [&](auto add) {
+      for (const JobRow& row : workload.shown())
+        tracker.Visit(row.job->id, [&](const TrackedJob& job) { facts_of(job.history, add); });
+    });
+  };
+  write(kChanges, [](const JobHistory& job, auto add) {
+    add({job.id, static_cast<double>(job.state_changes)});
+  });
+  write(kStates, [](const JobHistory& job, auto add) {
+    for (const JobState state : {JobState::kPending, JobState::kRunning, JobState::kSuspended}) {
+      if (job.SecondsIn(state) > 0) add({job.id, job.SecondsIn(state), state});
+    }
+  });
+  write(kReasons, [](const JobHistory& job, auto add) {
+    for (const ReasonTime& reason : job.reasons)
+      add({job.id, reason.seconds, reason.state, &reason});
+  });
+}
+
+void WriteHistorySection(const View& view, Page& page) {
+  if (view.workload == nullptr) return;
+  if (const auto* handle = view.snapshot.Find<TrackerHandle>())
+    WriteJobs(*view.workload, *handle->front().tracker, page);
+  if (const auto* counters = view.snapshot.Find<CounterRow>()) {
+    kPending.Write(*counters, page);
+    kSuspended.Write(*counters, page);
+  }
+}
+
+}  // namespace
+
+Section HistorySection() {
+  return {"Pending history",
+          "The series of a job need it to be within the job budget, and still listed by the "
+          "scheduler. The [API](api.md) has every job,\nalso after its end. See "
+          "[pending history](exceptions.md#pending-history) for how time is counted.",
+          {&kChanges, &kStates, &kReasons, &kPending, &kSuspended},
+          WriteHistorySection};
+}
+
+}  // namespace batchsight

@@ -1,0 +1,1 @@
+batchsight_library(autoscaler model text io simdjson::simdjson)

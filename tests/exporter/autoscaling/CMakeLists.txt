@@ -1,0 +1,1 @@
+batchsight_tests(autoscaling_test autoscaling)

@@ -1,0 +1,1 @@
+batchsight_tests(tracking_test tracking)

@@ -1,0 +1,1 @@
+batchsight_tests(autoscaler_test autoscaler)
