@@ -28,7 +28,8 @@ JobWatch::JobWatch(const SchedulerKind& kind, Books& books, const LiveOptions& o
       });
 }
 
-double JobWatch::Now() const { return absl::ToDoubleSeconds(clock_.Now() - absl::UnixEpoch()); }
+// In whole seconds, like the times that schedulers give.
+double JobWatch::Now() const { return static_cast<double>(absl::ToUnixSeconds(clock_.Now())); }
 
 void JobWatch::Watch(std::vector<Source>& sources, Scheduler& scheduler) {
   AfterEachPoll<Job>(sources, [this](std::vector<Job>& jobs) { NoteJobs(jobs); });
