@@ -57,7 +57,7 @@ const Table<CloudNode> kNodes(
       .help = "Since when the cloud node is known to have had this activity.",
       .value = Field<&CloudNode::since>}});
 
-const Table<RecentEvent> kAutoscalerRecent(
+const Table<RecentEvent> kRecentEvents(
     {{"sequence", Text(&RecentEvent::sequence)},
      {"node", Text(&RecentEvent::node)},
      {"node_class", Text(&RecentEvent::node_class)},
@@ -83,7 +83,7 @@ void WriteAutoscalerSection(const View& view, Page& page) {
     for (const CloudNode& node : report.nodes) add({node.node_class, Name(node.activity), 1});
   });
   page.Write(kNodes, report.nodes);
-  page.Write(kAutoscalerRecent, report.events);
+  page.Write(kRecentEvents, report.events);
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ Section AutoscalerSection() {
           "- `event`: `start_requested`, `ready`, `start_failed`, `stop_requested`, `stopped`, "
           "`lost`.\n"
           "- `activity`: `off`, `booting`, `busy`, `idle`, `stopping`, `unavailable`.",
-          {&kEvents, &kBoots, &kTime, &kLostWork, &kHeadcounts, &kNodes, &kAutoscalerRecent},
+          {&kEvents, &kBoots, &kTime, &kLostWork, &kHeadcounts, &kNodes, &kRecentEvents},
           WriteAutoscalerSection};
 }
 

@@ -88,22 +88,22 @@ struct Watched {
   Amount value;
 };
 
-const Label<Watched> kExceptionJobId = {"job_id", Text(&Watched::id)};
+const Label<Watched> kWatchedId = {"job_id", Text(&Watched::id)};
 
-const Table<Watched> kSince({kExceptionJobId, {"profile", Text(&Watched::detail)}},
+const Table<Watched> kSince({kWatchedId, {"profile", Text(&Watched::detail)}},
                             {{.name = "hpc_job_state_since_timestamp_seconds",
                               .help = "Since when a job that is neither pending nor finished is "
                                       "known to have been in its state. `profile` names its "
                                       "thresholds.",
                               .value = Field<&Watched::value>}});
 
-const Table<Watched> kExceptionRecent(
-    {kExceptionJobId}, {{.name = "hpc_job_recent_cpu_ratio",
-                         .help = "CPU used over allocated in the last idle window, where the "
-                                 "scheduler's figures tell.",
-                         .value = Field<&Watched::value>}});
+const Table<Watched> kRecentCpu(
+    {kWatchedId}, {{.name = "hpc_job_recent_cpu_ratio",
+                    .help = "CPU used over allocated in the last idle window, where the "
+                            "scheduler's figures tell.",
+                    .value = Field<&Watched::value>}});
 
-const Table<Watched> kExempt({kExceptionJobId, {"exception", Text(&Watched::detail)}},
+const Table<Watched> kExempt({kWatchedId, {"exception", Text(&Watched::detail)}},
                              {{.name = "hpc_job_exempt_info",
                                .help = "A running job is exempt from an exception that rules judge "
                                        "on node evidence.",
@@ -183,7 +183,7 @@ void WriteStarted(const Workload& workload, const JobTracker& tracker, const Exc
     }
   }
   page.Write(kSince, starts);
-  page.Write(kExceptionRecent, ratios);
+  page.Write(kRecentCpu, ratios);
   page.Write(kExempt, exemptions);
 }
 
@@ -225,18 +225,17 @@ void WriteExceptionSection(const View& view, Page& page) {
 }  // namespace
 
 Section ExceptionSection() {
-  return {
-      "Exceptions and waste",
-      "`hpc_job_exception` and `hpc_exception_jobs` above hold the scheduler's evidence. Read "
-      "`hpc:job_exception`, which adds the\nnode role's; [exceptions](exceptions.md) describes "
-      "it, and `hpc:wasted_gpu_seconds_total`.\n\n"
-      "- `exception`: `idle`, `idle_gpu`, `low_efficiency`, `very_low_efficiency`, "
-      "`memory_limit`, `overrun`, `underrun`,\n  `flapping`, `stuck`, `dependency`.\n"
-      "- `profile` is 0 for the general thresholds, which have no `queue`, and a number for "
-      "each queue that has its own.\n"
-      "- Lately means for as long as [finished jobs are shown](#each-finished-job).",
-      {&kThresholds, &kSpan, &kSince, &kExceptionRecent, &kExempt, &kEnds, &kUnderruns, &kWaste},
-      WriteExceptionSection};
+  return {"Exceptions and waste",
+          "`hpc_job_exception` and `hpc_exception_jobs` above hold the scheduler's evidence. Read "
+          "`hpc:job_exception`, which adds the\nnode role's; [exceptions](exceptions.md) describes "
+          "it, and `hpc:wasted_gpu_seconds_total`.\n\n"
+          "- `exception`: `idle`, `idle_gpu`, `low_efficiency`, `very_low_efficiency`, "
+          "`memory_limit`, `overrun`, `underrun`,\n  `flapping`, `stuck`, `dependency`.\n"
+          "- `profile` is 0 for the general thresholds, which have no `queue`, and a number for "
+          "each queue that has its own.\n"
+          "- Lately means for as long as [finished jobs are shown](#each-finished-job).",
+          {&kThresholds, &kSpan, &kSince, &kRecentCpu, &kExempt, &kEnds, &kUnderruns, &kWaste},
+          WriteExceptionSection};
 }
 
 }  // namespace batchsight

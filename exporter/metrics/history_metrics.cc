@@ -12,21 +12,21 @@ struct Spent {
   const ReasonTime* reason = nullptr;
 };
 
-const Label<Spent> kHistoryJobId = {"job_id", Text(&Spent::id)};
-const Label<Spent> kHistoryState = {"state", [](const Spent& spent) { return Name(spent.state); }};
+const Label<Spent> kSpentId = {"job_id", Text(&Spent::id)};
+const Label<Spent> kSpentState = {"state", [](const Spent& spent) { return Name(spent.state); }};
 
-const Table<Spent> kChanges({kHistoryJobId}, {{.name = "hpc_job_state_changes",
-                                               .help = "Changes of state that polls have seen.",
-                                               .value = Field<&Spent::value>}});
+const Table<Spent> kChanges({kSpentId}, {{.name = "hpc_job_state_changes",
+                                          .help = "Changes of state that polls have seen.",
+                                          .value = Field<&Spent::value>}});
 
-const Table<Spent> kStates({kHistoryJobId, kHistoryState},
+const Table<Spent> kStates({kSpentId, kSpentState},
                            {{.name = "hpc_job_state_seconds",
                              .help = "Time `pending`, `running` or `suspended`, if there was any.",
                              .value = Field<&Spent::value>}});
 
 const Table<Spent> kReasons(
-    {kHistoryJobId,
-     kHistoryState,
+    {kSpentId,
+     kSpentState,
      {"reason_class", [](const Spent& spent) { return Name(spent.reason->reason_class); }},
      {"reason", [](const Spent& spent) -> std::string_view { return spent.reason->reason; }}},
     {{.name = "hpc_job_reason_seconds",

@@ -89,7 +89,7 @@ test('what is recorded replays the same with no command at hand', async (t) => {
   const { env } = await simulatedCluster(t);
   const directory = path.join(tempDir(t), 'recording');
   const live = await runBatchsight(['once', `--record=${directory}`], { env });
-  const ticking = /wait|oldest|state_seconds|reason_seconds/;
+  const ticking = /wait|oldest|since|state_seconds|reason_seconds/;
   const steady = (text) => text.split('\n').filter((line) => /^hpc_/.test(line) && !ticking.test(line));
   assert.ok(steady(live.stdout).length > 1000);
   assert.deepEqual(steady((await replay([], directory)).text), steady(live.stdout));

@@ -10,11 +10,18 @@ import { startSlurm } from '../support/slurm.mjs';
 import { submitWorkload } from './slurm-workload.mjs';
 
 const COMPARED = /^hpc_(workload|pending|job|array|node|queue|capacity|license|reservation)_/;
-// What moves between two polls, and what v0.0.38 lacks.
-const LEFT_OUT = /wait|oldest|run_time|allocated_seconds|_load1|free|priority|expected_start|withheld/;
+const LEFT_OUT = [
+  // These move between two polls.
+  /wait|oldest|run_time|allocated_seconds|state_seconds|state_since|reason_seconds|_load1|free|priority|expected_start/,
+  // v0.0.38 lacks these.
+  /withheld|exit_code/,
+  // sacct cuts CPU time to milliseconds.
+  /cpu_used|cpu_efficiency/,
+];
+const isLeftOut = (line) => LEFT_OUT.some((pattern) => pattern.test(line.split('{')[0]));
 
 const steady = (page) =>
-  page.text.split('\n').filter((line) => COMPARED.test(line) && !LEFT_OUT.test(line.split('{')[0])).sort();
+  page.text.split('\n').filter((line) => COMPARED.test(line) && !isLeftOut(line)).sort();
 
 test('slurmrestd, live', async (t) => {
   const slurm = await startSlurm(t);
