@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+add_subdirectory(site)
 add_subdirectory(support)
 
 # The folders mirror the source; each with a CMakeLists.txt is one test program.

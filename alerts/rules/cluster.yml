@@ -55,7 +55,7 @@ groups:
           description: >-
             {{ $value }} nodes of queue {{ $labels.queue }} on {{ $labels.cluster }} are down.
           runbook: docs/runbooks.md#hpcqueuenodesdown
-          dashboard: /d/batchsight-load?var-cluster={{ $labels.cluster | urlquery }}&var-queue={{ $labels.queue | urlquery }}
+          dashboard: /d/batchsight-load?var-cluster={{ $labels.cluster | urlquery }}&var-host_group=queue%2F{{ $labels.queue | urlquery }}
 
       - alert: HpcNodeDestroysJobs
         expr: |
@@ -74,10 +74,13 @@ groups:
           runbook: docs/runbooks.md#hpcnodedestroysjobs
           dashboard: /d/batchsight-node?var-cluster={{ $labels.cluster | urlquery }}&var-node={{ $labels.node | urlquery }}
 
+      # Where the scheduler does not say since when a job is free to start, since its submission.
       - alert: HpcQueueLongWait
         expr: |
-          time() - min by (cluster, queue) (
-            hpc_pending_oldest_eligible_timestamp_seconds{reason_class=~"resources|priority"}) > 48 * 3600
+          (time() - min by (cluster, queue) (
+              hpc_pending_oldest_eligible_timestamp_seconds{reason_class=~"resources|priority"})
+            or max by (cluster, queue) (hpc_pending_longest_wait_seconds{reason_class=~"resources|priority"})
+          ) > 48 * 3600
         labels:
           severity: warning
         annotations:

@@ -157,7 +157,7 @@ tests:
               summary: A quarter or more of a queue's nodes are down.
               description: 2 nodes of queue batch on hpc are down.
               runbook: docs/runbooks.md#hpcqueuenodesdown
-              dashboard: /d/batchsight-load?var-cluster=hpc&var-queue=batch
+              dashboard: /d/batchsight-load?var-cluster=hpc&var-host_group=queue%2Fbatch
 
   - name: one dead node, maintenance and nodes that are off page nobody
     interval: 1m
@@ -267,6 +267,26 @@ tests:
               description: A job in queue batch on hpc has waited for 2d 1h 0m 0s.
               runbook: docs/runbooks.md#hpcqueuelongwait
               dashboard: /d/batchsight-queues?var-cluster=hpc&var-queue=batch
+
+  - name: without a time of eligibility, a long wait counts from submission
+    interval: 1m
+    input_series:
+      - series: hpc_pending_longest_wait_seconds{cluster="lsf", instance="a", queue="batch", reason_class="priority"}
+        values: 176400+0x10
+      - series: hpc_pending_longest_wait_seconds{cluster="hpc", instance="b", queue="batch", reason_class="priority"}
+        values: 176400+0x10
+      - series: hpc_pending_oldest_eligible_timestamp_seconds{cluster="hpc", instance="b", queue="batch", reason_class="priority"}
+        values: 0+0x10
+    alert_rule_test:
+      - alertname: HpcQueueLongWait
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster: lsf, queue: batch}
+            exp_annotations:
+              summary: A job that is free to start has waited for two days.
+              description: A job in queue batch on lsf has waited for 2d 1h 0m 0s.
+              runbook: docs/runbooks.md#hpcqueuelongwait
+              dashboard: /d/batchsight-queues?var-cluster=lsf&var-queue=batch
 
   - name: GPU faults and new memory errors, but not old ones
     interval: 1m

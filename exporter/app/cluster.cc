@@ -61,13 +61,14 @@ Cluster::Cluster(const Config& config)
       runner_({std::chrono::duration<double>(config.poll.timeout), config.poll.max_reply_bytes}),
       tcp_(std::chrono::duration<double>(config.poll.timeout), config.poll.max_reply_bytes) {}
 
-absl::StatusOr<std::unique_ptr<Cluster>> Cluster::Open(const Config& config, Purpose purpose) {
+absl::StatusOr<std::unique_ptr<Cluster>> Cluster::Open(const Config& config, Purpose purpose,
+                                                       const Clock* simulated) {
   std::unique_ptr<Cluster> cluster(new Cluster(config));
-  RETURN_IF_ERROR(cluster->Connect(purpose));
+  RETURN_IF_ERROR(cluster->Connect(purpose, simulated));
   return cluster;
 }
 
-absl::Status Cluster::Connect(Purpose purpose) {
+absl::Status Cluster::Connect(Purpose purpose, const Clock* simulated) {
   ASSIGN_OR_RETURN(http_, OpenSlurmRest(config_));
   RecordingHeader chosen{http_ ? "slurm" : config_.scheduler, config_.cluster, http_ != nullptr};
   if (!config_.replay_directory.empty()) {
@@ -93,7 +94,7 @@ absl::Status Cluster::Connect(Purpose purpose) {
     io_.emplace(SchedulerIo{*recorder_, *recorder_, clock_});
     if (http_) io_->http = recorder_.get();
   } else {
-    io_.emplace(SchedulerIo{runner_, site_, clock_});
+    io_.emplace(SchedulerIo{runner_, site_, simulated != nullptr ? *simulated : clock_});
     io_->http = http_.get();
   }
   io_->settings = config_.schedulers;
@@ -117,7 +118,11 @@ absl::Status Cluster::Connect(Purpose purpose) {
   } else if (!config_.ganglia_cluster.empty()) {
     return absl::InvalidArgumentError("--ganglia.cluster needs --ganglia.address");
   }
-  board_.emplace(std::move(sources), config_.poll, io_->clock);
+  board_.emplace(std::move(sources), config_.poll, io_->clock, [simulated] {
+    return simulated != nullptr
+               ? SteadySeconds() + absl::ToDoubleSeconds(simulated->Now() - absl::UnixEpoch())
+               : SteadySeconds();
+  });
   board_->Reconfigure(options()->labels.HidesNames());
   return absl::OkStatus();
 }

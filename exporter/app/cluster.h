@@ -22,9 +22,11 @@ namespace batchsight {
 // The scheduler, live or replayed, with the board of its sources. Thread-safe.
 class Cluster {
  public:
-  // Runs no command. NotFound means that no scheduler is configured. `config` outlives the cluster.
+  // Runs no command. NotFound means that no scheduler is configured. `config` outlives the cluster,
+  // and so does `simulated`, which stands in for the system's clocks.
   static absl::StatusOr<std::unique_ptr<Cluster>> Open(const Config& config,
-                                                       Purpose purpose = Purpose::kOnce);
+                                                       Purpose purpose = Purpose::kOnce,
+                                                       const Clock* simulated = nullptr);
 
   const SchedulerKind& kind() const { return *kind_; }
   bool IsConfiguredHere() { return replayer_ || http_ || kind_->is_configured(site_); }
@@ -55,7 +57,7 @@ class Cluster {
 
  private:
   explicit Cluster(const Config& config);
-  absl::Status Connect(Purpose purpose);
+  absl::Status Connect(Purpose purpose, const Clock* simulated);
 
   const Config& config_;
   LiveOptions options_;

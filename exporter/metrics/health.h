@@ -37,7 +37,7 @@ struct Health {
   std::vector<SourceHealth> sources;
   ProcessUsage process;
   std::optional<bool> last_reload_successful;  // Unknown without a configuration file.
-  std::vector<std::string> notices;  // For the status page.
+  std::vector<std::string> notices;            // For the status page.
 };
 
 }  // namespace batchsight

@@ -79,9 +79,9 @@ class TableHistory {
                       static_cast<double>(table_.metrics.size() * finals_.size()));
         if (!finals_.Value(row, metric)) continue;
         const std::string labels = LabelsOf(row, request);
-        WriteSamples(is_histogram ? Histogram(row, labels)
-                                  : Lines{{fmt::format("{}{{{}}}", spec.name, labels),
-                                           Values(row, metric)}},
+        WriteSamples(is_histogram
+                         ? Histogram(row, labels)
+                         : Lines{{fmt::format("{}{{{}}}", spec.name, labels), Values(row, metric)}},
                      out);
       }
     }

@@ -208,7 +208,8 @@ std::string CoverageNote(const Report& report) {
   note += fmt::format("The records cover {:g}% of it", std::floor(1000 * coverage.ratio) / 10);
   note += coverage.ratio < 1 ? fmt::format(": {}.\n", between(coverage.data)) : ".\n";
   if (coverage.days_without_jobs > 0)
-    note += fmt::format("Days within them on which no job ended: {}.\n", coverage.days_without_jobs);
+    note +=
+        fmt::format("Days within them on which no job ended: {}.\n", coverage.days_without_jobs);
   return note;
 }
 

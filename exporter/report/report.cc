@@ -34,10 +34,9 @@ class Sorter {
       : request_(request),
         labels_(labels),
         report_(report),
-        calendar_(std::ranges::find_if(request.by,
-                                       [](const std::string& name) {
-                                         return name == kByDay || name == kByMonth;
-                                       }) -
+        calendar_(std::ranges::find_if(
+                      request.by,
+                      [](const std::string& name) { return name == kByDay || name == kByMonth; }) -
                   request.by.begin()) {}
 
   void Spread(OwnerId id, const Owner& owner, double start, double end, const Add& add) {

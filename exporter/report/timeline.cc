@@ -33,7 +33,8 @@ std::vector<double> Timeline::Sums(size_t counter) const {
     const double amount = pieces_[piece + 2 + counter];
     double added = 0;
     for (size_t i = SampleAtOrAfter(start); i < times_.size() && added < amount; ++i) {
-      const double so_far = times_[i] >= end ? amount : amount * (times_[i] - start) / (end - start);
+      const double so_far =
+          times_[i] >= end ? amount : amount * (times_[i] - start) / (end - start);
       sums[i] += so_far - added;
       added = so_far;
     }

@@ -104,6 +104,14 @@ Accruals::ById::iterator Accruals::FindAttempt(const FinishedJob& job) {
   return nearest;
 }
 
+OwnerId Accruals::OwnerOf(Transaction& transaction, const FinishedJob& job) {
+  const auto entry = job.owner.group.empty() ? FindAttempt(job) : open_.end();
+  if (entry == open_.end()) return transaction.owners.IdOf(job.owner);
+  Owner owner = job.owner;
+  owner.group = transaction.owners.Get(entry->second.owner)->group;
+  return transaction.owners.IdOf(owner);
+}
+
 void Accruals::Settle(Transaction& transaction, const FinishedJob& job, OwnerId owner,
                       Arrival arrival) {
   Usage rest = UsageOf(job, billing_);

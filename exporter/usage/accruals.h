@@ -30,6 +30,9 @@ class Accruals {
   Accruals(Transaction& transaction, const Billing& billing);
 
   void Accrue(Transaction& transaction, const std::vector<Job>& jobs, Arrival arrival);
+  // The owner of `job`, with the group under which it ran if its record names none.
+  OwnerId OwnerOf(Transaction& transaction, const FinishedJob& job);
+
   // Adds what `job` used, less what had accrued for it.
   void Settle(Transaction& transaction, const FinishedJob& job, OwnerId owner, Arrival arrival);
 

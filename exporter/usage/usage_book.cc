@@ -57,12 +57,20 @@ UsageBook::State& UsageBook::StateOf(Transaction& transaction) {
 }
 
 void UsageBook::AddFinished(Transaction& transaction, const std::vector<FinishedJob>& jobs) {
-  const State& state = StateOf(transaction);
+  State& state = StateOf(transaction);
   for (const FinishedJob& job : jobs) {
     // There is no telling a record this old from one that was counted and then deleted.
     if (job.end_time <= state.deleted_until) continue;
-    const OwnerId owner = transaction.owners.IdOf(job.owner);
-    if (StoreFinished(transaction, job, owner)) Count(transaction, job, owner);
+    const OwnerId owner = state.accruals.OwnerOf(transaction, job);
+    if (!StoreFinished(transaction, job, owner)) continue;
+    const Owner& whole = *transaction.owners.Get(owner);
+    if (whole.group == job.owner.group) {
+      Count(transaction, job, owner);
+      continue;
+    }
+    FinishedJob with_group = job;
+    with_group.owner = whole;
+    Count(transaction, with_group, owner);
   }
 }
 

@@ -1,13 +1,14 @@
 import {
+  type AnnotationQuery,
   type Dashboard,
   DashboardBuilder,
   DashboardCursorSync,
   type Panel,
-  type QueryVariableBuilder,
   RowBuilder,
+  type VariableModel,
 } from '@grafana/grafana-foundation-sdk/dashboard';
-import { type DashboardName, TAG, dashboardMenu, uid } from './links.js';
-import { clusterVariable, datasourceVariable } from './variables.js';
+import { type DashboardName, TAG, dashboardMenu, keepFilters, uid } from './links.js';
+import { DATASOURCE, clusterVariable, datasourceVariable, prefixVariable } from './variables.js';
 
 export interface Section {
   title: string;
@@ -17,30 +18,74 @@ export interface Section {
   panels: Panel[];
 }
 
+/** Clusters are never summed: an outage of one would pass for a fall in the total. */
+export const eachCluster = (subject: string, panels: Panel[]): Section => ({
+  title: subject ? `$cluster: ${subject}` : '$cluster',
+  repeat: 'cluster',
+  panels,
+});
+
+/** Marks on every graph. Each series of `query` is an event, and its value the time in milliseconds. */
+interface Events {
+  name: string;
+  color: string;
+  query: string;
+  /** May hold `{{label}}`. */
+  text: string;
+}
+
 interface Spec {
   name: DashboardName;
   title: string;
   description: string;
+  /** For a dashboard of one job, node or user: its variable, and series that tell which clusters have it. */
+  subject?: { variable: VariableModel; foundIn: string };
   /** Those after `datasource` and `cluster`. */
-  variables?: QueryVariableBuilder[];
+  variables?: VariableModel[];
+  events?: Events[];
+  from?: string;
+  refresh?: string;
   sections: Section[];
 }
 
-export function dashboard({ name, title, description, variables = [], sections }: Spec): Dashboard {
-  const builder = new DashboardBuilder(title)
-    .uid(uid(name))
-    .description(description)
+function annotation({ name, color, query, text }: Events): AnnotationQuery {
+  // The SDK lacks the fields that belong to the Prometheus data source.
+  const ofPrometheus = { expr: query, step: '2m', titleFormat: name, textFormat: text, useValueForTime: true };
+  return { name, datasource: DATASOURCE, enable: true, hide: false, iconColor: color, ...ofPrometheus };
+}
+
+function withFiltersKept(panel: Panel, variables: VariableModel[]): Panel {
+  const names = variables.map(({ name }) => name);
+  const revive = (key: string, value: unknown) => (key === 'url' ? keepFilters(value as string, names) : value);
+  return JSON.parse(JSON.stringify(panel), revive) as Panel;
+}
+
+export function dashboard(spec: Spec): Dashboard {
+  const { subject, from = 'now-24h', refresh = '1m', events = [] } = spec;
+  const variables = [
+    datasourceVariable(),
+    ...(subject ? [subject.variable] : []),
+    clusterVariable(subject?.foundIn),
+    ...(spec.variables ?? []),
+    ...(JSON.stringify(spec.sections).includes('${prefix}') ? [prefixVariable()] : []),
+  ];
+  const builder = new DashboardBuilder(spec.title)
+    .uid(uid(spec.name))
+    .description(spec.description)
     .tags([TAG])
-    .time({ from: 'now-24h', to: 'now' })
-    .refresh('1m')
+    .time({ from, to: 'now' })
+    .refresh(refresh)
     .tooltip(DashboardCursorSync.Crosshair)
     .link(dashboardMenu())
-    .variables([datasourceVariable(), clusterVariable(), ...variables]);
+    .variables(variables.map((variable) => ({ build: () => variable })))
+    .annotations(events.map((each) => ({ build: () => annotation(each) })));
   let id = 0;
-  for (const section of sections) {
+  for (const section of spec.sections) {
     const row = new RowBuilder(section.title).id(++id);
     builder.withRow(section.repeat ? row.repeat(section.repeat) : row);
-    for (const panel of section.panels) builder.withPanel({ build: () => ({ ...panel, id: ++id }) });
+    for (const panel of section.panels) {
+      builder.withPanel({ build: () => ({ ...withFiltersKept(panel, variables), id: ++id }) });
+    }
   }
   return builder.build();
 }

@@ -3,14 +3,29 @@
 
 const EXPORTER = ['job', 'instance'];
 
+export const HOUR = 3600;
+export const GIB = 2 ** 30;
+
+const list = (...labels: string[]) => ['cluster', ...labels].join(', ');
+
 /** A metric, narrowed to the chosen clusters. */
 export function series(metric: string, ...matchers: string[]): string {
   return `${metric}{${['cluster=~"$cluster"', ...matchers].join(', ')}}`;
 }
 
+/** `series` of a metric with one series for each owner, to read over the time range. Needs `prefixVariable`. */
+export function history(metric: string, ...matchers: string[]): string {
+  return series(metric.replace(/^hpc_/, '${prefix}'), ...matchers);
+}
+
 /** One series for each cluster and `by`, however many exporters report it. */
 export function once(expression: string, ...by: string[]): string {
-  return `max by (${['cluster', ...by].join(', ')}) (${expression})`;
+  return `max by (${list(...by)}) (${expression})`;
+}
+
+/** The sum for each exporter and `by`. */
+export function eachExporter(expression: string, ...by: string[]): string {
+  return `sum by (${list(...by, ...EXPORTER)}) (${expression})`;
 }
 
 /**
@@ -18,28 +33,68 @@ export function once(expression: string, ...by: string[]): string {
  * so merging their series first would count a job that has just changed state twice.
  */
 export function total(expression: string, ...by: string[]): string {
-  return once(`sum by (${['cluster', ...by, ...EXPORTER].join(', ')}) (${expression})`, ...by);
+  return once(eachExporter(expression, ...by), ...by);
 }
 
-/** `metric` for each of `rows`, which the label `key` identifies within a cluster. */
-export function forRows(metric: string, key: string, rows: string): string {
-  return `${once(series(metric), key)} and on (cluster, ${key}) (${rows})`;
+/** How much a counter rose in the time range. */
+export const rise = (selector: string, offset = '') => `increase(${selector}[$__range]${offset})`;
+
+/** A counter's rate, for a graph. */
+export const pace = (selector: string) => `rate(${selector}[$__rate_interval])`;
+
+/** The last value in the time range. */
+export const latest = (selector: string) => `last_over_time(${selector}[$__range])`;
+
+/** Absent where the divisor is zero. */
+export const ratio = (dividend: string, divisor: string) => `(${dividend}) / ((${divisor}) > 0)`;
+
+/** The series of `expression` that `others` has too, by cluster and `keys`. */
+export function among(expression: string, others: string, ...keys: string[]): string {
+  return `(${expression}) and on (${list(...keys)}) (${others})`;
 }
 
-/** `rows`, with `label` from the `info` metric wherever that has one. */
-export function withLabel(rows: string, key: string, info: string, label: string): string {
-  const on = `on (cluster, ${key})`;
-  // Two exporters may disagree for a moment, which would fail the join.
-  const one = `topk by (cluster, ${key}) (1, ${once(series(info), key, label)})`;
-  return `${rows} * ${on} group_left (${label}) ${one} or ${on} ${rows}`;
+/** The `$rows` highest series, and any that tie with the last, so that every column picks the same. */
+export const highest = (rank: string) => `(${rank}) >= scalar(min(topk($rows, ${rank})))`;
+
+/** The `count` lines of `graph` with the highest `rank`, which must not vary over the range. */
+export function topLines(count: number, graph: string, rank: string, ...keys: string[]): string {
+  return among(graph, `topk by (cluster) (${count}, ${rank})`, ...keys);
 }
+
+/** `expression` with a fixed label. */
+export const tagged = (expression: string, label: string, value: string) =>
+  `label_replace(${expression}, "${label}", "${value}", "", "")`;
+
+/** `expression` with the label `from` copied to `to`, where it matches. */
+export const copied = (expression: string, to: string, from: string, pattern = '(.+)') =>
+  `label_replace(${expression}, "${to}", "$1", "${from}", "${pattern}")`;
 
 /** Zero where `expression` has no series, but only while `witness` shows that the source answers. */
 export function orZero(expression: string, witness: string): string {
-  return `(${expression} or 0 * ${witness})`;
+  return `(${expression} or 0 * (${witness}))`;
 }
+
+/** Witnesses: each has one series for a cluster while its source has data. */
+export const JOBS_KNOWN = `group by (cluster) (${series('hpc_workload_jobs')})`;
+export const NODES_KNOWN = `group by (cluster) (${series('hpc_capacity_nodes')})`;
 
 /** One of the exporter's own metrics, which carry no `cluster`, for the chosen clusters. */
 export function ofExporters(selector: string): string {
   return `${selector} * on (${EXPORTER.join(', ')}) group_left (cluster) ${series('batchsight_cluster_info')}`;
 }
+
+/** One query for each key of `looks`, so that a graph stacks them in that order. */
+export const eachOf = (looks: object, query: (value: string) => string) =>
+  Object.fromEntries(Object.keys(looks).map((value) => [value, query(value)]));
+
+/** A quantile of the observations that a histogram gained, given as the rise of its buckets. */
+export function quantile(fraction: number, buckets: string, ...by: string[]): string {
+  // With no observation it is NaN, which the comparison drops.
+  return `(histogram_quantile(${fraction}, ${total(buckets, 'le', ...by)}) >= 0)`;
+}
+
+/** `selector` over the whole time range, whatever the moment of a graph: a rank for `topLines`. */
+export const overRange = (aggregate: string, selector: string) => `${aggregate}(${selector}[$__range] @ end())`;
+
+export const countOf = (expression: string, ...by: string[]) => `count by (${list(...by)}) (${expression})`;
+export const sumOf = (expression: string, ...by: string[]) => `sum by (${list(...by)}) (${expression})`;

@@ -3,6 +3,8 @@
 export interface Look {
   text: string;
   color: string;
+  /** In a graph: a line over the stack, and no part of it. */
+  overlay?: boolean;
 }
 export type Looks = Record<string, Look>;
 
@@ -14,6 +16,8 @@ export const COLOR = {
   bad: 'red',
   planned: 'purple',
   inert: '#8e8e9a',
+  pink: '#e377c2',
+  teal: '#2ab7b7',
   plain: 'text',
 } as const;
 
@@ -27,12 +31,29 @@ export const JOB_STATES = {
   unknown: { text: 'Unknown', color: COLOR.inert },
 } satisfies Looks;
 
+/** Only one job's own series have `finished`. */
+export const LISTED_JOB_STATES = {
+  ...JOB_STATES,
+  finished: { text: 'Finished', color: COLOR.inert },
+} satisfies Looks;
+
+export const OUTCOMES = {
+  completed: { text: 'Completed', color: COLOR.good },
+  failed: { text: 'Failed', color: COLOR.bad },
+  timeout: { text: 'Timed out', color: COLOR.warning },
+  out_of_memory: { text: 'Out of memory', color: COLOR.pink },
+  node_failure: { text: 'Node failure', color: 'dark-purple' },
+  preempted: { text: 'Preempted', color: COLOR.teal },
+  requeued: { text: 'Requeued', color: COLOR.waiting },
+  cancelled: { text: 'Cancelled', color: COLOR.inert },
+} satisfies Looks;
+
 export const REASON_CLASSES = {
   resources: { text: 'Resources', color: COLOR.warning },
   priority: { text: 'Priority', color: COLOR.waiting },
-  limit: { text: 'Limit', color: 'dark-purple' },
-  license: { text: 'Licence', color: '#e377c2' },
-  dependency: { text: 'Dependency', color: '#2ab7b7' },
+  limit: { text: 'Limit', color: '#a352cc' },
+  license: { text: 'Licence', color: COLOR.pink },
+  dependency: { text: 'Dependency', color: COLOR.teal },
   held: { text: 'Held', color: '#a9744f' },
   begin_time: { text: 'Begin time', color: 'super-light-green' },
   reservation: { text: 'Reservation', color: 'super-light-purple' },
@@ -48,6 +69,15 @@ export const NODE_STATES = {
   maintenance: { text: 'Maintenance', color: COLOR.planned },
   unknown: { text: 'Unknown', color: COLOR.inert },
 } satisfies Looks;
+
+export const POWER_STATES = {
+  on: { text: 'On', color: COLOR.good },
+  starting: { text: 'Starting', color: 'super-light-blue' },
+  stopping: { text: 'Stopping', color: COLOR.planned },
+  off: { text: 'Off', color: COLOR.inert },
+} satisfies Looks;
+
+export const IN_USE = { used: { text: 'Really used', color: COLOR.plain, overlay: true } } satisfies Looks;
 
 export const CAPACITY = {
   allocated: { text: 'Allocated', color: COLOR.busy },
@@ -67,13 +97,44 @@ export const QUEUE_STATES = {
 
 export const EXCEPTIONS = {
   overrun: { text: 'Overrun', color: COLOR.bad },
-  idle: { text: 'Idle', color: COLOR.warning },
-  underrun: { text: 'Underrun', color: COLOR.waiting },
-  stuck: { text: 'Stuck', color: COLOR.bad },
-  flapping: { text: 'Flapping', color: COLOR.warning },
+  stuck: { text: 'Stuck', color: 'dark-red' },
+  idle: { text: 'Idle', color: 'dark-orange' },
+  idle_gpu: { text: 'Idle GPU', color: 'light-orange' },
+  very_low_efficiency: { text: 'Very inefficient', color: 'super-light-red' },
+  low_efficiency: { text: 'Inefficient', color: COLOR.waiting },
+  memory_limit: { text: 'Memory limit', color: COLOR.planned },
+  underrun: { text: 'Underrun', color: '#a9744f' },
+  flapping: { text: 'Flapping', color: COLOR.pink },
+  dependency: { text: 'Dependency', color: COLOR.teal },
+} satisfies Looks;
+
+export const SEVERITIES = {
+  critical: { text: 'Critical', color: COLOR.bad },
+  warning: { text: 'Warning', color: COLOR.warning },
+  info: { text: 'Info', color: COLOR.inert },
 } satisfies Looks;
 
 export const HEALTH = {
   1: { text: 'Answers', color: COLOR.good },
   0: { text: 'Failing', color: COLOR.bad },
 } satisfies Looks;
+
+export const CLOUD_EVENTS = {
+  start_requested: { text: 'Start requested', color: 'super-light-blue' },
+  ready: { text: 'Ready', color: COLOR.good },
+  stop_requested: { text: 'Stop requested', color: COLOR.planned },
+  stopped: { text: 'Stopped', color: COLOR.inert },
+  start_failed: { text: 'Start failed', color: COLOR.warning },
+  lost: { text: 'Lost', color: COLOR.bad },
+} satisfies Looks;
+
+export const CLOUD_ACTIVITIES = {
+  busy: { text: 'Busy', color: COLOR.busy },
+  booting: { text: 'Booting', color: 'super-light-blue' },
+  idle: { text: 'Idle', color: COLOR.good },
+  stopping: { text: 'Stopping', color: COLOR.planned },
+  unavailable: { text: 'Unavailable', color: COLOR.bad },
+} satisfies Looks;
+
+/** A line over a stack, such as its limit. */
+export const line = (text: string, color: string = COLOR.plain): Look => ({ text, color, overlay: true });

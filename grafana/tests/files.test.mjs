@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import YAML from 'yaml';
 import { tempDir } from '../../tests/e2e/support/files.mjs';
 import { root } from '../../tests/e2e/support/paths.mjs';
 import { output } from '../../tests/e2e/support/processes.mjs';
-import { committed, dashboards, panelsOf, queriesOf, readAll } from './support.mjs';
+import { shippedRules } from '../../tests/site/rules.mjs';
+import { committed, dashboards, expressionsOf, panelsOf, readAll } from './support.mjs';
 
 test('the committed JSON is what `npm run dashboards` writes', async (t) => {
   const directory = tempDir(t);
@@ -16,20 +16,41 @@ test('the committed JSON is what `npm run dashboards` writes', async (t) => {
 
 test('every metric in a query is documented or recorded by a shipped rule', () => {
   const reference = fs.readFileSync(path.join(root, 'docs/metrics.md'), 'utf8');
-  const documented = [...reference.matchAll(/^\| `(\w+)` \|/gm)].map(([, name]) => name);
-  const recorded = Object.values(readAll(path.join(root, 'alerts/rules')))
-    .flatMap((text) => YAML.parse(text).groups)
-    .flatMap(({ rules }) => rules.map(({ record }) => record));
-  const known = new Set([...documented, ...recorded]);
-  for (const { title, expr } of dashboards.flatMap(queriesOf)) {
-    const names = expr.match(/\b(hpc|batchsight)[_:][\w:]+/g);
-    assert.deepEqual(names.filter((name) => !known.has(name)), [], title);
+  const documented = [...reference.matchAll(/^\| `(\w+)` \| (\w+) /gm)].flatMap(([, name, type]) =>
+    type === 'histogram' ? ['bucket', 'sum', 'count'].map((part) => `${name}_${part}`) : name,
+  );
+  const known = new Set([...documented, ...shippedRules().map(({ record }) => record)]);
+  for (const expression of dashboards.flatMap(expressionsOf)) {
+    const spelt = ['hpc_', 'hpc:'].map((prefix) => expression.replaceAll('${prefix}', prefix)).join(' ');
+    const names = spelt.match(/\b(hpc|batchsight)[_:][\w:]+/g) ?? [];
+    assert.deepEqual(
+      names.filter((name) => !known.has(name)),
+      [],
+      expression,
+    );
   }
+});
+
+const variablesOf = (dashboard) => dashboard.templating.list.map(({ name }) => name);
+
+/** Checks that `url` leads to a dashboard that has each variable that it sets. */
+function assertLeadsSomewhere(url) {
+  const target = dashboards.find(({ uid }) => uid === /^\/d\/([\w-]+)/.exec(url)[1]);
+  assert.ok(target, url);
+  for (const [, set, kept] of url.matchAll(/var-(\w+)=|\$\{(\w+):queryparam\}/g)) {
+    assert.ok(variablesOf(target).includes(set ?? kept), `${set ?? kept} in ${url}`);
+  }
+}
+
+test("each alert's link leads to a dashboard and its variables", () => {
+  for (const { annotations } of shippedRules().filter(({ alert }) => alert))
+    assertLeadsSomewhere(annotations.dashboard);
 });
 
 for (const dashboard of dashboards) {
   test(`${dashboard.uid} keeps the conventions`, () => {
-    assert.deepEqual(dashboard.templating.list.slice(0, 2).map(({ name }) => name), ['datasource', 'cluster']);
+    assert.equal(variablesOf(dashboard)[0], 'datasource');
+    assert.ok(variablesOf(dashboard).includes('cluster'));
     assert.equal(new Set(dashboard.panels.map(({ id }) => id)).size, dashboard.panels.length);
     for (const { title, description, gridPos, fieldConfig, targets, datasource } of panelsOf(dashboard)) {
       assert.ok(description, `${title} has no description`);
@@ -37,6 +58,18 @@ for (const dashboard of dashboards) {
       assert.ok(gridPos.x + gridPos.w <= 24, `${title} overflows its line`);
       assert.equal(datasource.uid, '${datasource}', title);
       for (const { expr } of targets) assert.ok(expr.includes('$cluster'), `${title} ignores the cluster`);
+    }
+  });
+
+  test(`the links of ${dashboard.uid} lead somewhere, with the time range and the cluster`, () => {
+    for (const panel of panelsOf(dashboard)) {
+      const columns = Object.values(panel.transformations?.at(-1).options.renameByName ?? { label: 'node' });
+      JSON.parse(JSON.stringify(panel), (key, url) => {
+        if (key !== 'url') return url;
+        assertLeadsSomewhere(url);
+        assert.match(url, /__url_time_range.*(var-cluster=|\{cluster:queryparam)/);
+        for (const [, column] of url.matchAll(/fields\["(.*?)"\]/g)) assert.ok(columns.includes(column), url);
+      });
     }
   });
 }

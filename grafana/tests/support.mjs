@@ -10,14 +10,14 @@ export const readAll = (directory) =>
 
 export const committed = readAll(path.join(root, 'grafana/dashboards'));
 export const dashboards = Object.values(committed).map((text) => JSON.parse(text));
+export const nameOf = ({ uid }) => uid.replace('batchsight-', '');
+export const dashboardNamed = (name) => dashboards.find((dashboard) => nameOf(dashboard) === name);
 
 export const panelsOf = (dashboard) => dashboard.panels.filter(({ type }) => type !== 'row');
 
-/** Every query of a dashboard's variables and panels, as `{title, expr, range}`. */
-export function queriesOf(dashboard) {
-  const ofVariables = dashboard.templating.list
-    .filter(({ type }) => type === 'query')
-    .map(({ name, query }) => ({ title: `$${name}`, expr: /^label_values\((.*), \w+\)$/.exec(query)[1] }));
-  const ofPanels = panelsOf(dashboard).flatMap(({ title, targets }) => targets.map((target) => ({ title, ...target })));
-  return [...ofVariables, ...ofPanels];
-}
+/** The text of every query of a dashboard's variables, annotations and panels. */
+export const expressionsOf = (dashboard) => [
+  ...dashboard.templating.list.filter(({ type }) => type === 'query').map(({ query }) => query),
+  ...(dashboard.annotations.list ?? []).map(({ expr }) => expr),
+  ...panelsOf(dashboard).flatMap(({ targets }) => targets.map(({ expr }) => expr)),
+];

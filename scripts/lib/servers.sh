@@ -55,8 +55,7 @@ start_alertmanager() {
 start_prometheus() {
   sed -e "s/127.0.0.1:10341/$2/; t" -e "s/'127.0.0.1:9093'/'$3'/" \
     "$root/alerts/prometheus.yml" >"$state/prometheus.yml"
-  # Simulated nodes are not on the network, where their names may be those of real machines.
-  ! $simulate || sed -i '/# .batchsight node/,/^$/d' "$state/prometheus.yml"
+  ! $simulate || scrape_simulated_site "$state/prometheus.yml"
   ln -sfn "$root/alerts/rules" "$state/rules"
   start_server prometheus "$1" "$tools/bin/prometheus" "--web.listen-address=$1" \
     "--web.external-url=http://$1" "--config.file=$state/prometheus.yml" \

@@ -37,7 +37,14 @@ for (const count of [records, 10 * records]) {
     assert.equal(page.sum('hpc_finished_cpu_used_seconds_total', { group }), Number(total));
   }
   const ledger = Math.round(fs.statSync(`${dir}/ledger/ledger.db`).size / 2 ** 20);
-  rows.push({ count, 'awk CPU s': awk.cpu, 'CPU s': ours.cpu, ratio: +(ours.cpu / awk.cpu).toFixed(2), 'peak MiB': ours.mib, 'ledger MiB': ledger });
+  rows.push({
+    count,
+    'awk CPU s': awk.cpu,
+    'CPU s': ours.cpu,
+    ratio: +(ours.cpu / awk.cpu).toFixed(2),
+    'peak MiB': ours.mib,
+    'ledger MiB': ledger,
+  });
   fs.rmSync(dir, { recursive: true });
 }
 console.table(rows);

@@ -90,11 +90,16 @@ test('a reading and a scrape cost less than a scrape of node_exporter', async (t
   const ourCost = (cpuMilliseconds(ours) - before.ours) / ((await polls()) - before.polls);
   const theirCost = (cpuMilliseconds(theirs) - before.theirs) / ROUNDS;
 
-  for (const [name, server, cost] of [['batchsight node', ours, ourCost], ['node_exporter', theirs, theirCost]]) {
+  for (const [name, server, cost] of [
+    ['batchsight node', ours, ourCost],
+    ['node_exporter', theirs, theirCost],
+  ]) {
     const { peak, anonymous } = memory(server);
     const series = (await get(`${server.url}/metrics`)).match(/^\w/gm).length;
     const mib = (bytes) => `${(bytes / MIB).toFixed(1)} MiB`;
-    t.diagnostic(`${name}: ${cost.toFixed(1)} CPU ms, ${series} series, peak RSS ${mib(peak)}, private ${mib(anonymous)}`);
+    t.diagnostic(
+      `${name}: ${cost.toFixed(1)} CPU ms, ${series} series, peak RSS ${mib(peak)}, private ${mib(anonymous)}`,
+    );
   }
   t.diagnostic(`CPU ratio: ${(ourCost / theirCost).toFixed(2)}`);
   assert.ok(ourCost < theirCost, 'more CPU than node_exporter');

@@ -3,15 +3,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { tempDir, tempFile } from './support/files.mjs';
-import { Hopeless, defer, waitFor } from './support/lifetime.mjs';
+import { Hopeless, defer, eventually, waitFor } from './support/lifetime.mjs';
 import { built, root } from './support/paths.mjs';
 import { freeAddress, get, run, start } from './support/processes.mjs';
 
-test('scripts/run serves a simulated cluster through Prometheus, and Ctrl-C stops it all', async (t) => {
+test('scripts/run serves simulated clusters with a past through Prometheus, and Ctrl-C stops it all', async (t) => {
   // The type that the build already has, so that nothing is compiled again.
   const [, buildType] = /^CMAKE_BUILD_TYPE:\w+=(.*)$/m.exec(fs.readFileSync(built('CMakeCache.txt'), 'utf8'));
   const env = { ...process.env, BATCHSIGHT_BUILD_TYPE: buildType, BATCHSIGHT_RUN_DIR: tempDir(t) };
-  const args = ['--nodes=12', `--web.listen-address=${await freeAddress()}`];
+  const args = ['--nodes=12', '--history=1', `--web.listen-address=${await freeAddress()}`];
   const script = start(t, path.join(root, 'scripts/run'), args, { env, detached: true });
   defer(t, () => script.isRunning() && process.kill(-script.pid, 'SIGKILL'));
   await waitFor('the addresses', () => {
@@ -29,7 +29,12 @@ test('scripts/run serves a simulated cluster through Prometheus, and Ctrl-C stop
     return result[0]?.value[1];
   });
   assert.equal(nodes, '12');
-  assert.deepEqual((await api('targets')).activeTargets.map(({ scrapePool }) => scrapePool), ['batchsight']);
+  await eventually('each target to be scraped', async () => {
+    const targets = (await api('targets')).activeTargets.map(({ scrapePool, health }) => `${scrapePool} ${health}`);
+    assert.deepEqual(targets.sort(), ['batchsight up', 'batchsight up', 'batchsight-node up']);
+  });
+  const earlier = await api(`query?query=${encodeURIComponent('count by (cluster) (hpc:node_load1 offset 40m)')}`);
+  assert.ok(earlier.result.some(({ metric }) => metric.cluster === 'simulated'));
   assert.doesNotMatch((await api('status/config')).yaml, /http_sd_configs/);
   assert.match(JSON.stringify(await api('rules')), /HpcJobOverrun/);
   assert.deepEqual((await api('alertmanagers')).activeAlertmanagers, [{ url: `${urls[2]}/api/v2/alerts` }]);

@@ -102,6 +102,7 @@ struct Work {
   int array_turns = 0;  // An array fills its node's lanes for this many turns.
   int het_offset = -1;  // The parts of a heterogeneous job are neighbouring lanes.
   bool overruns = false;
+  bool crashes = false;       // Within seconds, through a fault of its node.
   bool never_starts = false;  // Its owner cancels it when its turn comes.
 };
 
@@ -149,6 +150,11 @@ inline constexpr Work kNotebook{.name = "notebook", .queue = &kMig, .accounts = 
     .night_demand = 0.05, .cpu_efficiency = 0.1, .qos = "high"};
 inline constexpr Work kBurst{.name = "ensemble", .queue = &kCloud, .accounts = {kClimate, kGenomics},
     .cpus = 32, .memory_gib = 120, .turn = 2 * kHour, .longest_wait = 15 * kMinute, .night_demand = -0.5};
+inline constexpr Work kSteadyBurst = [] {
+  Work steady = kBurst;
+  steady.night_demand = 1;
+  return steady;
+}();
 inline constexpr Work kExercise{.name = "exercise", .queue = &kShort, .accounts = {kTeaching, kTeaching},
     .cpus = 8, .memory_gib = 16, .turn = kHour, .longest_wait = 2 * kHour, .cpu_efficiency = 0.3,
     .reason = Reason::kReservation};
@@ -158,6 +164,9 @@ inline constexpr Work kOrphan{.name = "collect", .queue = &kBatch, .accounts = {
 inline constexpr Work kPinned{.name = "benchmark", .queue = &kBatch, .accounts = {kFluids, kMaterials},
     .cpus = 64, .memory_gib = 240, .turn = 12 * kHour, .longest_wait = 20 * kHour, .night_demand = 1,
     .reason = Reason::kNodeUnavailable, .never_starts = true};
+inline constexpr Work kDoomed{.name = "convert", .queue = &kShort, .accounts = {kGenomics, kMaterials},
+    .cpus = 4, .memory_gib = 8, .turn = 10 * kMinute, .longest_wait = kMinute, .night_demand = 1,
+    .crashes = true};
 inline constexpr Work kSweep{.name = "sweep", .queue = &kBatch, .accounts = {kMaterials, kGenomics},
     .cpus = 1, .memory_gib = 2, .turn = kDay, .longest_wait = kDay, .reason = Reason::kUserLimit,
     .qos = "low", .never_starts = true};

@@ -32,6 +32,8 @@ struct NodeStatus {
   Restriction restriction = Restriction::kNone;  // The one in force now.
   Seconds restricted_since = 0;
   Seconds boot_time = 0;
+
+  bool Reports() const { return power == Power::kOn && restriction != Restriction::kFailure; }
 };
 
 // The cluster at one instant: a pure function of the options and the time, in no scheduler's terms.

@@ -59,6 +59,9 @@ constexpr std::array kFirstBlocks = {
     Restricted({&kCpuNode, {{{&kExercise, 6}}}}, Restriction::kReserved, 8, 18, "course"),
     Restricted(kA100s, Restriction::kDrain, 13, 23, "GPU 2 runs hot"),
     Restricted(kThroughput, Restriction::kFailure, 10, 14, "Node unexpectedly rebooted"),
+    Block{&kCpuNode, {{{&kDoomed}}}},
+    Restricted({&kCloudNode, {{{&kSteadyBurst}}}}, Restriction::kFailure, 11, 12,
+               "Spot instance reclaimed"),
 };
 
 // Then these repeat.
@@ -108,9 +111,11 @@ Layout LayOut(uint64_t seed, int nodes) {
       layout.machines.push_back({fmt::format("{}{:03}", block.hardware->prefix, number),
                                  block.hardware, block.restriction, block.window, block.note});
     }
+    int first_gpu = 0;
     for (const Share& share : block.shares) {
       for (int position = 0; share.work != nullptr && position < share.lanes; ++position) {
-        layout.lanes.push_back({share.work, first, machines, position, share.lanes});
+        layout.lanes.push_back({share.work, first, machines, position, share.lanes, first_gpu});
+        first_gpu += share.work->gpus;
       }
     }
   }

@@ -45,6 +45,7 @@ struct Lane {
   int machines;
   int position;  // Among the `width` lanes of the same work on these machines.
   int width;
+  int first_gpu;  // On each machine.
 };
 
 // All that does not change with time.

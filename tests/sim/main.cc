@@ -8,6 +8,9 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "tests/sim/cluster.h"
+#include "tests/sim/lsf/commands.h"
+#include "tests/sim/node_role.h"
+#include "tests/sim/quotas.h"
 #include "tests/sim/slurm/commands.h"
 
 namespace batchsight::sim {
@@ -25,7 +28,10 @@ void Install(const fs::path& directory, const Options& options) {
       absl::StrReplaceAll(fs::read_symlink("/proc/self/exe").string(), {{"'", "'\\''"}});
   const std::string jobs = options.jobs ? fmt::format(" --jobs {}", *options.jobs) : "";
   fs::create_directories(directory / "bin");
-  for (const std::string_view program : slurm::kPrograms) {
+  std::vector<std::string_view> programs = {"repquota"};
+  programs.insert(programs.end(), slurm::kPrograms.begin(), slurm::kPrograms.end());
+  programs.insert(programs.end(), lsf::kPrograms.begin(), lsf::kPrograms.end());
+  for (const std::string_view program : programs) {
     const fs::path path = directory / "bin" / program;
     Write(path, fmt::format("#!/bin/sh\nexec '{}' run --seed {} --nodes {}{} -- {} \"$@\"\n", self,
                             options.seed, options.nodes, jobs, program));
@@ -35,18 +41,30 @@ void Install(const fs::path& directory, const Options& options) {
   Write(directory / "slurm.conf", fmt::format("ClusterName={}\n", kClusterName));
 }
 
+bool Answer(const Cluster& cluster, const std::vector<std::string>& command) {
+  if (command.front() == "node-role") {
+    PrintNodeRole(cluster);
+  } else if (command.front() == "repquota") {
+    PrintQuotas(cluster, std::ranges::count(command, "-g") > 0);
+  } else {
+    return slurm::Run(cluster, command) || lsf::Run(cluster, command);
+  }
+  return true;
+}
+
 int Main(int argc, char** argv) {
   Options options;
   std::string directory;
   std::vector<std::string> command;
   Seconds now = std::time(nullptr);
 
-  CLI::App app("A simulated cluster that answers Slurm's commands.", "batchsight-sim");
+  CLI::App app("A simulated cluster that answers Slurm's and LSF's commands.", "batchsight-sim");
   app.require_subcommand(1);
   CLI::App* install = app.add_subcommand(
       "install", "Write stand-ins to use with PATH=DIR/bin:$PATH SLURM_CONF=DIR/slurm.conf");
   install->add_option("DIR", directory)->required();
-  CLI::App* run = app.add_subcommand("run", "Answer one command, given after --");
+  CLI::App* run = app.add_subcommand(
+      "run", "Answer one command, given after --; or node-role, or lsb.acct SINCE");
   run->add_option("--time", now, "Seconds since the epoch; now by default")
       ->envname("BATCHSIGHT_SIM_TIME")
       ->check(CLI::Range(365 * kDay, 100 * 365 * kDay));
@@ -63,7 +81,7 @@ int Main(int argc, char** argv) {
 
   if (install->parsed()) {
     Install(directory, options);
-  } else if (!slurm::Run(Simulate(options, now), command)) {
+  } else if (!Answer(Simulate(options, now), command)) {
     throw std::runtime_error("not simulated: " + absl::StrJoin(command, " "));
   }
   return 0;

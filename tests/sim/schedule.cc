@@ -48,6 +48,9 @@ void ChooseEnding(Job& job, Dice& dice) {
     job.end = job.start;
   } else if (work.overruns) {
     job.limit = kHour;
+  } else if (work.crashes) {
+    job.outcome = Outcome::kFailed;
+    job.end = job.start + 3;
   } else if (work.het_offset >= 0) {
     return;
   } else if (draw < 0.08) {
@@ -109,6 +112,7 @@ class Turns {
             .user = PickUser(work_, dice),
             .first_machine = lane_.first_machine,
             .machines = lane_.machines,
+            .first_gpu = lane_.first_gpu,
             .start = Boundary(turn),
             .end = Boundary(turn + 1) - 1};
     // Work that was submitted by day starts some hours later.
@@ -165,6 +169,20 @@ Reason Job::ReasonAt(Seconds now) const {
   if (now < eligible) return deferral;
   const bool next_in_line = start - now < (start - eligible) / 4;
   return reason == Reason::kPriority && next_in_line ? Reason::kResources : reason;
+}
+
+double Job::CpuSeconds(Seconds now) const {
+  return cpu_efficiency * cpus() * static_cast<double>(std::clamp(now, start, end) - start);
+}
+
+int64_t Job::PeakMemoryBytes() const {
+  const int64_t percent = outcome == Outcome::kOutOfMemory ? 100 : 10 + id * 37 % 80;
+  return (int64_t{work->memory_gib} * machines << 30) / 100 * percent;
+}
+
+int64_t Job::MemoryBytes(Seconds now) const {
+  const double done = static_cast<double>(now - start) / static_cast<double>(end - start);
+  return Scaled(PeakMemoryBytes(), std::min(1.0, 0.4 + 1.2 * done));
 }
 
 void ForEachJob(const Layout& layout, Seconds from, Seconds to,

@@ -26,6 +26,7 @@ struct Job {
   int user = 0;
   int first_machine = 0;
   int machines = 1;
+  int first_gpu = 0;
   Seconds submit = 0;
   Seconds eligible = 0;
   Seconds start = 0;
@@ -41,6 +42,11 @@ struct Job {
   bool Runs(Seconds now) const { return start <= now && now < end; }
   bool Started(Seconds now) const { return start <= now && !work->never_starts; }
   Reason ReasonAt(Seconds now) const;
+  // CPU time until `now`, on all its machines.
+  double CpuSeconds(Seconds now) const;
+  int64_t PeakMemoryBytes() const;
+  // It rises to the peak in the first half of the run.
+  int64_t MemoryBytes(Seconds now) const;
   int cpus() const { return work->cpus * machines; }
   const Account& account() const { return kAccounts[user / kUsersPerAccount]; }
 };

@@ -14,6 +14,15 @@ import { get, run, startServer } from './processes.mjs';
 
 const shipped = (name) => YAML.parse(fs.readFileSync(path.join(root, 'alerts', name), 'utf8'));
 
+/** The `data` of an answer of Prometheus's API. With `parameters`, the request is a POST. */
+export async function callApi(url, route, parameters) {
+  const request = parameters && { method: 'POST', body: new URLSearchParams(parameters) };
+  const response = await fetch(`${url}/api/v1/${route}`, { ...request, headers: { 'accept-encoding': 'identity' } });
+  const { data, error } = await response.json();
+  if (error) throw new Error(`${error} in ${parameters?.query ?? route}`);
+  return data;
+}
+
 /** The shipped scrape job of the node role, which finds its targets at `exporter`. */
 export function nodeDiscovery(exporter) {
   const job = shipped('prometheus.yml').scrape_configs.find((each) => each.job_name === 'batchsight-node');

@@ -31,7 +31,7 @@ class UsageTest : public ::testing::Test {
   // Lists job 1, with 4 CPUs, as running since `start`.
   void List(double start, JobState state = JobState::kRunning, Amount run_seconds = {}) {
     const Job job{.id = "1",
-                  .owner = {.user = "alice"},
+                  .owner = {.user = "alice", .group = listed_group_},
                   .state = state,
                   .resources = {.cpus = 4},
                   .start_time = start,
@@ -58,6 +58,7 @@ class UsageTest : public ::testing::Test {
 
   testing::MovingClock clock_{kStart};
   std::vector<FinishedJob> database_;
+  std::string listed_group_;
   bool is_down_ = false;
   absl::Duration widest_query_;
   AccountingOptions options_;
@@ -93,6 +94,23 @@ TEST_F(UsageTest, TooMuchAccruedIsMadeUpForAndNeverFalls) {
   End("2", kStart + 700, kStart + 1000);
   ASSERT_TRUE(Import());
   EXPECT_EQ(CpuSeconds(), 4 * (900 + 300));
+}
+
+TEST_F(UsageTest, ARecordWithoutAGroupTakesThatOfTheListing) {
+  ASSERT_TRUE(Import());
+  listed_group_ = "physics";
+  clock_.Advance(100);
+  List(kStart);
+  End("1", kStart, kStart + 100);
+  ASSERT_TRUE(Import());
+  ASSERT_TRUE(Import());
+  const auto reading = ledger_.CommittedCounters();
+  for (const CounterRow& row : std::any_cast<const std::vector<CounterRow>&>(reading->records)) {
+    if (row.kind == kJobCounter) {
+      EXPECT_EQ(row.owner->group, "physics");
+    }
+  }
+  EXPECT_EQ(Shown(kJobCounter), 1);
 }
 
 TEST_F(UsageTest, ASuspendedJobAccruesNothing) {

@@ -14,6 +14,10 @@ bool Run(const Cluster& cluster, std::span<const std::string> command) {
     return flag != command.end() - 1 && PrintJobs(cluster, flag[1]);
   }
   if (command.front() == "sacct") return PrintAccounting(cluster, command);
+  if (command.front() == "sstat") {
+    PrintSteps(cluster, command.back());
+    return true;
+  }
   using Printer = void (*)(const Cluster&);
   constexpr std::pair<std::string_view, Printer> kPrinters[] = {
       {"scontrol show node", PrintNodes},

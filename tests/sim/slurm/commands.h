@@ -11,8 +11,8 @@
 
 namespace batchsight::sim::slurm {
 
-inline constexpr std::array<std::string_view, 5> kPrograms = {"sacct", "squeue", "scontrol",
-                                                              "sdiag", "sshare"};
+inline constexpr std::array<std::string_view, 6> kPrograms = {"sacct",    "sstat", "squeue",
+                                                              "scontrol", "sdiag", "sshare"};
 
 // Returns false, having printed nothing, for a command line that is not simulated.
 bool Run(const Cluster& cluster, std::span<const std::string> command);
@@ -21,6 +21,8 @@ bool Run(const Cluster& cluster, std::span<const std::string> command);
 bool PrintJobs(const Cluster& cluster, std::string_view format);
 // Only the attempts that ended from -S to -E. Returns false without these or --delimiter.
 bool PrintAccounting(const Cluster& cluster, std::span<const std::string> command);
+// `ids` is the argument of -j.
+void PrintSteps(const Cluster& cluster, std::string_view ids);
 void PrintAssociations(const Cluster& cluster);
 void PrintNodes(const Cluster& cluster);
 void PrintPartitions(const Cluster& cluster);

@@ -64,7 +64,7 @@ SacctRow JobRow(const Cluster& cluster, const Job& job) {
       {"TimelimitRaw", to_string(job.limit / kMinute)},
       {"ReqTRES", tres},
       {"AllocTRES", ran ? tres : ""},
-      {"TotalCPU", LongDuration(static_cast<Seconds>(job.cpu_efficiency * job.cpus() * elapsed))},
+      {"TotalCPU", LongDuration(static_cast<Seconds>(job.CpuSeconds(job.end)))},
       {"TRESUsageInTot", ""},
       {"ConsumedEnergyRaw", to_string(elapsed * (5 * job.cpus() + 300 * work.gpus * job.machines))},
       {"NodeList", ran ? HostList(cluster.layout, machines) : "None assigned"},
@@ -77,9 +77,7 @@ SacctRow BatchStepRow(const Job& job, SacctRow row) {
        {"User", "Group", "GID", "Partition", "QOS", "TimelimitRaw", "ReqTRES"}) {
     row[blank].clear();
   }
-  const int64_t percent = job.outcome == Outcome::kOutOfMemory ? 100 : 10 + job.id * 37 % 80;
-  const int64_t allocated = int64_t{job.work->memory_gib} * job.machines << 30;
-  row["TRESUsageInTot"] = fmt::format("cpu={},mem={}", row["TotalCPU"], allocated / 100 * percent);
+  row["TRESUsageInTot"] = fmt::format("cpu={},mem={}", row["TotalCPU"], job.PeakMemoryBytes());
   row["JobName"] = "batch";
   return row;
 }

@@ -13,7 +13,8 @@ constexpr std::string_view kVersion = "22.05.8";
 constexpr int64_t kMibPerGib = 1024;
 
 std::string NodeState(const Hardware& hardware, const NodeStatus& node) {
-  if (node.restriction == Restriction::kFailure) return "DOWN+NOT_RESPONDING";
+  if (node.restriction == Restriction::kFailure)
+    return hardware.cloud ? "DOWN+CLOUD+NOT_RESPONDING" : "DOWN+NOT_RESPONDING";
   std::string state = node.cpus == 0 ? "IDLE" : node.cpus < hardware.cpus ? "MIXED" : "ALLOCATED";
   if (hardware.cloud) state += "+CLOUD";
   if (node.restriction == Restriction::kDrain) state += "+DRAIN";
@@ -42,7 +43,7 @@ std::string PartitionsOf(const Hardware& hardware) {
 void PrintNode(const Machine& machine, const NodeStatus& node) {
   const Hardware& hardware = *machine.hardware;
   const bool failed = node.restriction == Restriction::kFailure;
-  const bool reports = node.power == Power::kOn && !failed;
+  const bool reports = node.Reports();
   const int64_t memory = hardware.memory_gib * kMibPerGib;
   const int64_t allocated = node.memory_gib * kMibPerGib;
   const auto reported = [&](const std::string& value) { return reports ? value : "N/A"; };

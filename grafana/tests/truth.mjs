@@ -1,0 +1,68 @@
+// What the simulated schedulers themselves print, read without the exporter.
+
+export const sum = (numbers) => numbers.reduce((total, number) => total + Number(number), 0);
+const lines = (text) => text.trim().split('\n');
+
+/** Unfinished jobs as `{id, state, queue, user, cpus, tasks}`, where the state is running or pending. */
+export async function listedJobs({ slurm, lsf }, time) {
+  const ofSlurm = lines(
+    await slurm.ask(time, 'squeue', '-O', 'JobID:|,State:|,Partition:|,UserName:|,NumCPUs:|,ArrayTaskID:'),
+  )
+    .map((line) => line.split('|'))
+    .filter(([, state]) => ['RUNNING', 'PENDING'].includes(state))
+    .map(([id, state, queue, user, cpus, range]) => {
+      const [first, last = first] = range.split('%')[0].split('-').map(Number);
+      return {
+        id,
+        state: state.toLowerCase(),
+        queue,
+        user,
+        cpus: Number(cpus),
+        tasks: last - first + 1 || 1,
+        isTask: range !== 'N/A',
+      };
+    });
+  const states = { RUN: 'running', PEND: 'pending', PSUSP: 'pending' };
+  const ofLsf = JSON.parse(await lsf.ask(time, 'bjobs')).RECORDS.map((job) => ({
+    id: job.JOBID,
+    state: states[job.STAT],
+    queue: job.QUEUE,
+    user: job.USER,
+    cpus: Number(job.NREQ_SLOT),
+    tasks: 1,
+    isTask: job.JOBINDEX !== '0',
+    group: job.JOB_GROUP,
+  }));
+  return { [slurm.name]: ofSlurm, [lsf.name]: ofLsf };
+}
+
+/** The Slurm cluster's nodes as `{name, state, cpus, allocated, load, freeGpus, model}`. */
+export async function slurmNodes({ slurm }, time) {
+  return lines(await slurm.ask(time, 'scontrol', 'show', 'node')).map((line) => {
+    const field = (key) => new RegExp(`\\b${key}=(\\S+)`).exec(line)[1];
+    const [, model, gpus = 0] = field('Gres').split(':');
+    return {
+      name: field('NodeName'),
+      state: field('State'),
+      cpus: Number(field('CPUTot')),
+      allocated: Number(field('CPUAlloc')),
+      load: Number(field('CPULoad')) || 0,
+      model,
+      freeGpus: model ? gpus - parseInt(field('GresUsed').split(':')[2]) : 0,
+    };
+  });
+}
+
+/** Hours of CPUs that each group's jobs held from `from` until `to`, by sacct two days later. */
+export async function cpuHoursByGroup({ slurm }, from, to) {
+  const later = to + 2 * 86400;
+  const stamp = (time) => new Date(1000 * time).toISOString().slice(0, 19);
+  const flags = ['-S', stamp(from), '-E', stamp(later), '--delimiter', '|', '-o', 'Group,Start,End,AllocTRES'];
+  const hours = {};
+  for (const line of lines(await slurm.ask(later, 'sacct', ...flags)).slice(1)) {
+    const [group, start, end, resources] = line.split('|');
+    const seconds = Math.min(end, to) - Math.max(start, from);
+    if (group && seconds > 0) hours[group] = (hours[group] ?? 0) + (seconds / 3600) * /cpu=(\d+)/.exec(resources)[1];
+  }
+  return hours;
+}

@@ -1,0 +1,131 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "absl/time/time.h"
+#include "tests/sim/lsf/commands.h"
+
+namespace batchsight::sim::lsf {
+namespace {
+
+// In the order of Reason.
+constexpr const char* kPendingReasons[] = {
+    "Job's priority is too low",
+    "Not enough job slot(s): 12 hosts",
+    "User has reached the per-user job slot limit of the queue",
+    "The user group has reached its job slot limit",
+    "The job array has reached its running element limit",
+    "Job's requirements for reserving a license not satisfied",
+    "Job dependency condition not satisfied",
+    "Dependency condition invalid or never satisfied",
+    "Job was suspended by the user while pending",
+    "The job has a specified start time",
+    "Waiting for its advance reservation to start",
+    "Unable to reach slave batch server: 1 host"};
+// In the order of Outcome: exitStatus and exitInfo.
+constexpr std::pair<int, int> kEndings[] = {{0, 0}, {256, 0}, {2, 14}, {12, 5}, {9, 16}, {0, 19}};
+
+std::string Stamp(Seconds time) {
+  return absl::FormatTime("%b %e %H:%M:%S %Y", absl::FromUnixSeconds(time), absl::LocalTimeZone());
+}
+
+int64_t ListedId(const Job& job) { return job.array_id == 0 ? job.id : job.array_id; }
+int Index(const Job& job) { return job.array_id == 0 ? 0 : job.task + 1; }
+std::string_view LicenseProject(const Job& job) {
+  return job.work->license.empty() ? "" : job.account().parent;
+}
+std::string JobGroup(const Job& job) {
+  return fmt::format("/{}/{}", job.account().parent, job.account().name);
+}
+
+std::string Requirement(const Job& job) {
+  const Work& work = *job.work;
+  return fmt::format(
+      "select[type == local] rusage[mem={}.00{}] span[ptile={}]", work.memory_gib * 1024,
+      work.gpus == 0 ? "" : fmt::format(":ngpus_physical={}.00", work.gpus), work.cpus);
+}
+
+std::vector<std::string> Hosts(const Cluster& cluster, const Job& job) {
+  std::vector<std::string> hosts(job.machines);
+  for (int i = 0; i < job.machines; ++i)
+    hosts[i] =
+        fmt::format("{}*{}", job.work->cpus, cluster.layout.machines[job.first_machine + i].name);
+  return hosts;
+}
+
+std::string WaitingFields(const Job& job, Seconds now) {
+  const Reason reason = job.ReasonAt(now);
+  return fmt::format(R"("STAT":"{}","PEND_REASON":"{};","ESTIMATED_START_TIME":"{}")",
+                     reason == Reason::kHeld ? "PSUSP" : "PEND",
+                     kPendingReasons[static_cast<int>(reason)],
+                     reason == Reason::kResources ? Stamp(job.start) : "");
+}
+
+std::string RunningFields(const Cluster& cluster, const Job& job) {
+  const bool is_lost = job.work->overruns && job.id % 2 == 0 && cluster.now - job.start > kHour;
+  const int64_t mib = job.MemoryBytes(cluster.now) >> 20;
+  return fmt::format(
+      R"x("STAT":"{7}","SLOTS":"{0}","NALLOC_SLOT":"{0}","EXEC_HOST":"{1}","START_TIME":"{2}",)x"
+      R"x("RUN_TIME":"{3} second(s)","CPU_USED":"{4:.1f} second(s)","MEM":"{5} Mbytes",)x"
+      R"x("MAX_MEM":"{5} Mbytes","SWAP":"{6} Mbytes","EXCEPTION_STATUS":"")x",
+      job.cpus(), absl::StrJoin(Hosts(cluster, job), ":"), Stamp(job.start),
+      cluster.now - job.start, job.CpuSeconds(cluster.now), mib, mib / 200,
+      is_lost ? "UNKWN" : "RUN");
+}
+
+std::string JobRecord(const Cluster& cluster, const Job& job) {
+  const Work& work = *job.work;
+  return fmt::format(
+      R"("JOBID":"{}","JOBINDEX":"{}","USER":"{}","USER_GROUP":"{}","QUEUE":"{}","JOB_NAME":"{}",)"
+      R"("PROJ_NAME":"{}","APPLICATION":"{}","JOB_GROUP":"{}","LICPROJECT":"{}","JOB_PRIORITY":"{}",)"
+      R"("NREQ_SLOT":"{}","SUBMIT_TIME":"{}","RUNTIMELIMIT":"{}.0","COMBINED_RESREQ":"{}",{})",
+      ListedId(job), Index(job), UserName(job.user), job.account().group, work.queue->name,
+      work.name, job.account().name, work.name, JobGroup(job), LicenseProject(job),
+      job.priority / 200, job.cpus(), Stamp(job.submit), job.limit / kMinute, Requirement(job),
+      job.Waits(cluster.now) ? WaitingFields(job, cluster.now) : RunningFields(cluster, job));
+}
+
+void PrintFinish(const Cluster& cluster, const Job& job) {
+  const Work& work = *job.work;
+  const bool ran = job.Started(cluster.now);
+  const std::vector<std::string> hosts = ran ? Hosts(cluster, job) : std::vector<std::string>();
+  const auto [exit_status, exit_info] = kEndings[static_cast<int>(job.outcome)];
+  fmt::print(
+      R"("JOB_FINISH" "10.1" {} {} {} 0 {} {} 0 0 {} "{}" "{}" "{}" "" "" "login" "" "" "" "" "" 0 {})",
+      job.end, ListedId(job), 1000 + job.user, job.cpus(), job.submit, ran ? job.start : 0,
+      UserName(job.user), work.queue->name, Requirement(job), hosts.size());
+  for (const std::string& host : hosts) fmt::print(" \"{}\"", host);
+  fmt::print(
+      R"( {} 1.0 "{}" "run" {:.1f} 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 "" "{}" {} {} "" "" {} {})",
+      job.outcome == Outcome::kCompleted ? 64 : 32, work.name, job.CpuSeconds(job.end),
+      job.account().name, exit_status, job.cpus(), Index(job),
+      ran ? job.PeakMemoryBytes() >> 10 : 0);
+  fmt::print(R"( 0 "" "" "" "" 0 "" {} "" -1 "" "{}" "{}" "" 0 "{}" "" 0 0 0 "" "" 0 0 {} 0 0 "")",
+             exit_info, LicenseProject(job), work.name, JobGroup(job), job.limit);
+  fmt::print(" \"\" -1 \"\" -1 0 0 -1 0 \"\" {}\n", job.end - job.start);
+}
+
+}  // namespace
+
+void PrintJobs(const Cluster& cluster) {
+  std::vector<std::string> records;
+  for (Job job : cluster.jobs) {
+    if (job.end <= cluster.now) continue;
+    for (int left = job.tasks; left > 0; --left, ++job.task)
+      records.push_back(JobRecord(cluster, job));
+  }
+  PrintRecords("bjobs", records);
+}
+
+void PrintAccounting(const Cluster& cluster, Seconds since) {
+  std::vector<Job> ended;
+  ForEachJob(cluster.layout, since + 1, cluster.now, [&](const Job& job) {
+    if (job.end <= cluster.now) ended.push_back(job);
+  });
+  std::ranges::sort(ended, {}, &Job::end);
+  for (const Job& job : ended) PrintFinish(cluster, job);
+}
+
+}  // namespace batchsight::sim::lsf

@@ -1,0 +1,102 @@
+// The site's past in a real Prometheus: the real exporter polls the simulator on a clock that leaps.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { tempDir, tempFile } from '../e2e/support/files.mjs';
+import { defer } from '../e2e/support/lifetime.mjs';
+import { parseMetrics, parseValue } from '../e2e/support/metrics.mjs';
+import { built, tool } from '../e2e/support/paths.mjs';
+import { startServer } from '../e2e/support/processes.mjs';
+import { remoteWrite, withEnds } from './remote-write.mjs';
+import { replayRules } from './rules.mjs';
+
+// The longest that leaves two samples in the rules' windows of two minutes.
+export const STEP = 120;
+
+/** Gathers the pages of one scrape target. */
+function scraped() {
+  const samplesByText = new Map();
+  return {
+    add(page, time) {
+      for (const line of page.split('\n')) {
+        if (!line || line.startsWith('#')) continue;
+        const blank = line.lastIndexOf(' ');
+        const text = line.slice(0, blank);
+        const samples = samplesByText.get(text) ?? samplesByText.set(text, []).get(text);
+        samples.push(time, parseValue(line.slice(blank + 1)));
+      }
+    },
+    *series(target, steps) {
+      for (const [text, flat] of samplesByText) {
+        const [{ name, labels }] = parseMetrics(`${text} 0\n`).samples;
+        const samples = Array.from({ length: flat.length / 2 }, (_, i) => [flat[2 * i], flat[2 * i + 1]]);
+        yield { labels: { __name__: name, ...target, ...labels }, samples: withEnds(samples, steps) };
+      }
+    },
+  };
+}
+
+async function scrapeCluster(t, cluster, { from, to, step }) {
+  const flags = ['serve', ...cluster.flags, `--poll.interval=${step}s`, '--poll.max-age=5m', '--log.level=error'];
+  const exporter = spawn(built('batchsight-past'), flags, { env: cluster.env, stdio: ['pipe', 'pipe', 'inherit'] });
+  const exit = once(exporter, 'exit');
+  defer(t, () => exporter.kill());
+  const chunks = exporter.stdout.setEncoding('utf8')[Symbol.asyncIterator]();
+  const pages = scraped();
+  for (let time = from; time <= to; time += step) {
+    await cluster.advance(time);
+    exporter.stdin.write(`${time}\n`);
+    let page = 'up 1\n';
+    while (!page.endsWith('# EOF\n')) {
+      const { value, done } = await chunks.next();
+      if (done) throw new Error(`the exporter of ${cluster.name} stopped`);
+      page += value;
+    }
+    pages.add(page, time);
+  }
+  exporter.stdin.end();
+  await exit;
+  return pages;
+}
+
+async function scrapeNodes(cluster, { from, to, step }) {
+  const pages = scraped();
+  for (let time = from; time <= to; time += step) pages.add(await cluster.ask(time, 'node-role'), time);
+  return pages;
+}
+
+/** Starts a Prometheus that takes remote writes from a period of so many `hours`. */
+export async function startReceiver(t, hours) {
+  const dataDir = tempDir(t);
+  const prometheus = await startServer(t, tool('prometheus'), [
+    `--config.file=${tempFile(t, 'prometheus.yml', {})}`,
+    `--storage.tsdb.path=${dataDir}`,
+    // It takes samples only for the last half of a block.
+    `--storage.tsdb.min-block-duration=${Math.ceil(2 * hours) + 2}h`,
+    `--storage.tsdb.max-block-duration=${Math.ceil(2 * hours) + 2}h`,
+    '--web.enable-remote-write-receiver',
+    '--web.enable-admin-api',
+  ]);
+  return { ...prometheus, dataDir };
+}
+
+/**
+ * Starts a Prometheus that holds the `hours` until `to`, a multiple of STEP. `instances` has the
+ * addresses of each cluster's exporters.
+ */
+export async function startWithHistory(t, clusters, { to, hours, instances }) {
+  const steps = { from: to - hours * 3600, to, step: STEP };
+  const prometheus = await startReceiver(t, hours);
+  const ofCluster = async ([key, cluster]) => {
+    const pages = await scrapeCluster(t, cluster, steps);
+    for (const instance of instances[key]) {
+      await remoteWrite(prometheus.url, pages.series({ job: 'batchsight', instance }, steps));
+    }
+  };
+  const ofNodes = async (cluster) => {
+    const pages = await scrapeNodes(cluster, steps);
+    await remoteWrite(prometheus.url, pages.series({ job: 'batchsight-node', cluster: cluster.name }, steps));
+  };
+  await Promise.all([...Object.entries(clusters).map(ofCluster), ofNodes(clusters.slurm)]);
+  await replayRules(prometheus.url, steps);
+  return { ...prometheus, steps };
+}

@@ -1,0 +1,67 @@
+// batchsight-past: the cluster role on a clock that standard input sets. For each line, which holds
+// seconds since the epoch, it polls the sources that are due and prints the page and "# EOF".
+
+#include <atomic>
+#include <cstdlib>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "exporter/app/cluster.h"
+#include "exporter/app/command_line.h"
+#include "exporter/app/flags.h"
+#include "exporter/app/subcommands.h"
+
+namespace batchsight {
+namespace {
+
+class SteppedClock final : public Clock {
+ public:
+  absl::Time Now() const override { return absl::FromUnixSeconds(now_); }
+  absl::TimeZone Zone() const override { return zone_; }
+
+  // Returns false at the end of the input.
+  bool Step() {
+    int64_t next = 0;
+    if (!(std::cin >> next)) return false;
+    now_ = next;
+    setenv("BATCHSIGHT_SIM_TIME", std::to_string(next).c_str(),
+           1);  // NOLINT(concurrency-mt-unsafe)
+    return true;
+  }
+
+ private:
+  std::atomic<int64_t> now_ = 0;
+  absl::TimeZone zone_ = absl::LocalTimeZone();
+};
+
+int LiveThrough(const Config& config) {
+  SteppedClock clock;
+  if (!clock.Step()) return 0;
+  const auto opened = Cluster::Open(config, Purpose::kServe, &clock);
+  if (!opened.ok()) return CannotStart(opened.status());
+  SourceBoard& board = (*opened)->board();
+  std::vector<absl::Time> due(board.size(), clock.Now());
+  do {
+    for (size_t source = 0; source < board.size(); ++source) {
+      if (clock.Now() < due[source]) continue;
+      board.Poll(source).IgnoreError();  // The page tells.
+      due[source] = clock.Now() + absl::Seconds(board.Delay(source));
+    }
+    std::cout << (*opened)->Render(board.Current()) << "# EOF\n" << std::flush;
+  } while (clock.Step());
+  return 0;
+}
+
+}  // namespace
+}  // namespace batchsight
+
+int main(int argc, char** argv) {
+  batchsight::Config config;
+  batchsight::CommandLine command_line;
+  batchsight::AddClusterFlags(
+      batchsight::AddSubcommand(command_line.top(), "serve", "Takes the flags of batchsight serve",
+                                config, batchsight::LiveThrough),
+      config);
+  return command_line.Run(argc, argv);
+}
