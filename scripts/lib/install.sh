@@ -13,7 +13,7 @@ fuzz_packages=(clang libclang-rt-dev)
 
 # Unpacked, because installing them would add system services. The rest is Prometheus's web page.
 unpacked_packages=(
-  prometheus prometheus-alertmanager prometheus-node-exporter
+  prometheus prometheus-alertmanager prometheus-node-exporter victoria-metrics
   fonts-glyphicons-halflings libjs-bootstrap4 libjs-d3 libjs-eonasdan-bootstrap-datetimepicker
   libjs-jquery libjs-jquery-hotkeys libjs-moment libjs-moment-timezone libjs-mustache
   libjs-popper.js libjs-rickshaw
@@ -57,11 +57,11 @@ write_tool() {
   chmod +x "$tools/bin/$1"
 }
 
-# Leaves prometheus, promtool, alertmanager, amtool and node_exporter in $tools/bin.
+# Leaves prometheus, promtool, alertmanager, amtool, node_exporter, victoria-metrics and vmalert in $tools/bin.
 # shellcheck disable=SC2016 # Expanded when the tool runs.
 unpack_tools() {
   [[ $(cat "$tools/packages" 2>/dev/null) != "${unpacked_packages[*]}" ]] || return 0
-  say "Unpacking Prometheus, Alertmanager and node_exporter under build/tools/"
+  say "Unpacking Prometheus, Alertmanager, node_exporter and VictoriaMetrics under build/tools/"
   local debs=$tools/debs deb
   rm -rf "$debs"
   mkdir -p "$debs" "$tools/bin"
@@ -79,6 +79,8 @@ unpack_tools() {
     "$tools/usr/bin/prometheus-alertmanager" "$tools/usr/bin/amtool"
   write_tool alertmanager '9<"$usr/share" "$usr/bin/prometheus-alertmanager"'
   write_tool amtool '9<"$usr/share" "$usr/bin/amtool"'
+  write_tool victoria-metrics '"$usr/bin/victoria-metrics"'
+  write_tool vmalert '"$usr/bin/vmalert"'
   write_tool node_exporter '"$usr/bin/prometheus-node-exporter"'
   write_tool prometheus '"$usr/bin/prometheus" --web.local-assets="$usr/share/prometheus/web"'
   write_tool promtool '"$usr/bin/promtool"'

@@ -27,7 +27,8 @@ lint() {
     clang-format) sources '*.cc' '*.h' '*.c' | xargs -d '\n' clang-format --dry-run --Werror ;;
     clang-tidy)
       translation_units | xargs -d '\n' -n 1 -P "$jobs" \
-        clang-tidy --quiet --config-file=.clang-tidy -p "$build_dir" --extra-arg=-fno-caret-diagnostics
+        clang-tidy --quiet --config-file=.clang-tidy -p "$build_dir" --extra-arg=-fno-caret-diagnostics \
+        --extra-arg=-Wno-unknown-warning-option
       ;;
     shellcheck) shell_sources | xargs -d '\n' shellcheck --external-sources --source-path=SCRIPTDIR ;;
     eslint) node_modules/.bin/eslint --max-warnings=0 . ;;

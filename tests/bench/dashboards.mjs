@@ -9,17 +9,16 @@ import { installCluster } from '../site/clusters.mjs';
 import { startReceiver, startWithHistory } from '../site/history.mjs';
 import { remoteWrite } from '../site/remote-write.mjs';
 import { shippedRules } from '../site/rules.mjs';
-import { scratchDir } from './measure.mjs';
+import { UNTIL_EXIT, scratchDir, secondsOf } from './measure.mjs';
 
 const nodes = Number(process.argv[2] ?? 5000);
 const to = Date.UTC(2025, 2, 14, 15) / 1000;
 const from = to - 30 * DAY;
-const owner = { after() {} };
 const REFERENCE = 'hpc:node_load1';
 
 const slurm = await installCluster(scratchDir(), { name: 'simulated', scheduler: 'slurm', seed: 1, nodes });
 slurm.flags = slurm.flags.map((flag) => flag.replace('history=32d', 'history=6h'));
-const present = await startWithHistory(owner, { slurm }, { to, hours: 0.1, instances: { slurm: ['head:10341'] } });
+const present = await startWithHistory(UNTIL_EXIT, { slurm }, { to, hours: 0.1, instances: { slurm: ['head:10341'] } });
 const ask = async (url, query) => (await callApi(url, 'query', { query, time: to })).result;
 const [{ metric: job }] = await ask(present.url, 'topk(1, hpc:job_gpu_utilization_ratio)');
 const chosen = { job_id: job.job_id, node: job.node, user: 'user19' };
@@ -57,22 +56,16 @@ function* stretched(name, results) {
   }
 }
 
-const month = await startReceiver(owner, 31 * 24);
+const month = await startReceiver(UNTIL_EXIT, 31 * 24);
 for (const name of await callApi(present.url, 'label/__name__/values')) {
   await remoteWrite(month.url, stretched(name, await ask(present.url, `{__name__="${name}"}`)));
 }
 await present.stop('SIGKILL');
 
-async function seconds(action) {
-  const began = performance.now();
-  await action();
-  return (performance.now() - began) / 1000;
-}
-
 // A hundredth of the nodes have a month of this one series.
 const query = `sum(avg_over_time(${REFERENCE}{node=~".*00"}[30d]))`;
 const [{ value: sampled }] = await ask(month.url, `count(${REFERENCE}{node=~".*00"}) / count(${REFERENCE})`);
-const reference = (await seconds(() => ask(month.url, query))) / sampled[1];
+const reference = (await secondsOf(() => ask(month.url, query))) / sampled[1];
 
 const rows = [];
 for (const dashboard of dashboards) {
@@ -94,7 +87,7 @@ for (const dashboard of dashboards) {
 console.table(rows);
 
 let rules = 0;
-for (const { expr } of shippedRules()) rules += await seconds(() => ask(month.url, `count(${expr})`));
+for (const { expr } of shippedRules()) rules += await secondsOf(() => ask(month.url, `count(${expr})`));
 const [{ value: series }] = await ask(month.url, 'count({__name__=~".+"})');
 console.log(`reference: ${reference.toFixed(1)} s; all rules once: ${rules.toFixed(1)} s; series: ${series[1]}`);
 process.exit();

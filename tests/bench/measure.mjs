@@ -21,3 +21,23 @@ export function measure(command, args, options = {}) {
   const [user, system, wall, kib] = stderr.trim().split('\n').at(-1).split(' ').map(Number);
   return { stdout, cpu: +(user + system).toFixed(2), wall, mib: Math.round(kib / 1024) };
 }
+
+/** User and system time of a process's own threads, without the commands that it runs. */
+export function cpuSeconds({ pid }) {
+  const fields = fs.readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
+  return (Number(fields[11]) + Number(fields[12])) / 100;
+}
+
+/** A figure of /proc/PID/status, such as VmHWM. */
+export function mebibytes({ pid }, key) {
+  return new RegExp(`^${key}:\\s+(\\d+)`, 'm').exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;
+}
+
+export async function secondsOf(action) {
+  const began = performance.now();
+  await action();
+  return (performance.now() - began) / 1000;
+}
+
+/** In place of a test's context, for helpers whose work may last until the exit. */
+export const UNTIL_EXIT = { after() {} };

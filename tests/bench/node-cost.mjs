@@ -10,6 +10,7 @@ import { tempDir } from '../e2e/support/files.mjs';
 import { defer, eventually, skipWithout } from '../e2e/support/lifetime.mjs';
 import { tool } from '../e2e/support/paths.mjs';
 import { get, start, startServer } from '../e2e/support/processes.mjs';
+import { cpuSeconds, mebibytes } from './measure.mjs';
 
 const JOBS = 128;
 const ROUNDS = 120;
@@ -65,16 +66,8 @@ function startJobs(t) {
   return sys;
 }
 
-/** User and system time of all threads, living or not. */
-function cpuMilliseconds({ pid }) {
-  const fields = read(`/proc/${pid}/stat`).split(') ')[1].split(' ');
-  return (Number(fields[11]) + Number(fields[12])) * 10;
-}
-
-function memory({ pid }) {
-  const bytes = (key) => 1024 * new RegExp(`^${key}:\\s+(\\d+)`, 'm').exec(read(`/proc/${pid}/status`))[1];
-  return { peak: bytes('VmHWM'), anonymous: bytes('RssAnon') };
-}
+const cpuMilliseconds = (server) => 1000 * cpuSeconds(server);
+const memory = (server) => ({ peak: MIB * mebibytes(server, 'VmHWM'), anonymous: MIB * mebibytes(server, 'RssAnon') });
 
 test('a reading and a scrape cost less than a scrape of node_exporter', async (t) => {
   if (process.getuid() !== 0 || !fs.existsSync('/sys/fs/cgroup/freezer')) return skipWithout(t, 'root and cgroup v1');

@@ -1,11 +1,9 @@
 // The site's past in a real Prometheus: the real exporter polls the simulator on a clock that leaps.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { tempDir, tempFile } from '../e2e/support/files.mjs';
-import { defer } from '../e2e/support/lifetime.mjs';
 import { parseMetrics, parseValue } from '../e2e/support/metrics.mjs';
-import { built, tool } from '../e2e/support/paths.mjs';
+import { tool } from '../e2e/support/paths.mjs';
 import { startServer } from '../e2e/support/processes.mjs';
+import { startPast } from './past.mjs';
 import { remoteWrite, withEnds } from './remote-write.mjs';
 import { replayRules } from './rules.mjs';
 
@@ -36,25 +34,10 @@ function scraped() {
 }
 
 async function scrapeCluster(t, cluster, { from, to, step }) {
-  const flags = ['serve', ...cluster.flags, `--poll.interval=${step}s`, '--poll.max-age=5m', '--log.level=error'];
-  const exporter = spawn(built('batchsight-past'), flags, { env: cluster.env, stdio: ['pipe', 'pipe', 'inherit'] });
-  const exit = once(exporter, 'exit');
-  defer(t, () => exporter.kill());
-  const chunks = exporter.stdout.setEncoding('utf8')[Symbol.asyncIterator]();
+  const exporter = startPast(t, cluster, step);
   const pages = scraped();
-  for (let time = from; time <= to; time += step) {
-    await cluster.advance(time);
-    exporter.stdin.write(`${time}\n`);
-    let page = 'up 1\n';
-    while (!page.endsWith('# EOF\n')) {
-      const { value, done } = await chunks.next();
-      if (done) throw new Error(`the exporter of ${cluster.name} stopped`);
-      page += value;
-    }
-    pages.add(page, time);
-  }
-  exporter.stdin.end();
-  await exit;
+  for (let time = from; time <= to; time += step) pages.add(`up 1\n${await exporter.pageAt(time)}`, time);
+  await exporter.stop();
   return pages;
 }
 
