@@ -78,10 +78,10 @@ void CheckUserNames(const Snapshot& snapshot, std::vector<Finding>& findings) {
   const std::vector<Job>* jobs = snapshot.Find<Job>();
   if (jobs == nullptr) return;
   const auto unnamed = std::ranges::find_if(
-      *jobs, [](const Job& job) { return ParseCount(job.owner.user).has_value(); });
+      *jobs, [](const Job& job) { return ParseCount(job.owner->user).has_value(); });
   if (unnamed == jobs->end()) return;
   findings.push_back(
-      {kWarning, fmt::format("user id {} has no name on this host", unnamed->owner.user),
+      {kWarning, fmt::format("user id {} has no name on this host", unnamed->owner->user),
        "Connect this host to the site's directory, so that `getent passwd ID` answers."});
 }
 

@@ -1,5 +1,7 @@
 #include "exporter/app/role.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <csignal>
 #include <iostream>
@@ -60,6 +62,8 @@ Routes CommonRoutes(const LatestPage& latest) {
 
 int ServeRole(const Role& role, const Config& config, Routes routes) {
   std::signal(SIGPIPE, SIG_IGN);
+  // Otherwise each source's thread keeps for good the memory of its largest reply.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
   StopSignal stop(role.cancel, 0, StopSignal::Hangup::kReloads);
 
   LatestPage latest;

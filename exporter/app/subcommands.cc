@@ -7,8 +7,8 @@
 namespace batchsight {
 
 int CannotStart(const absl::Status& status) {
-  constexpr size_t kMaxMessageBytes = 4000;
-  fmt::print(stderr, "batchsight: {}\n", RepairText(MessageOf(status), kMaxMessageBytes));
+  constexpr size_t kMaxComplaintBytes = 4000;
+  fmt::print(stderr, "batchsight: {}\n", RepairText(MessageOf(status), kMaxComplaintBytes));
   if (absl::IsNotFound(status)) return kExitNoScheduler;
   return absl::IsInvalidArgument(status) ? kExitUsage : kExitFailure;
 }

@@ -1,97 +1,110 @@
 #include "exporter/exposition/text_page.h"
 
+#include <fmt/compile.h>
+
+#include <cmath>
 #include <limits>
 
 #include "prometheus/metric_family.h"
 #include "prometheus/text_serializer.h"
 #include "scrapers/text/repair.h"
+#include "scrapers/text/strings.h"
 
 namespace batchsight {
 namespace {
 
-// The library's form of a series is ten times the size of its text, so few exist at once.
-constexpr size_t kBatchSize = 1000;
-
-using Labels = std::vector<prometheus::ClientMetric::Label>;
-
-// Serialises one metric in batches, under one header.
-class FamilyWriter {
- public:
-  FamilyWriter(const MetricSpec& metric, std::string& text) : text_(text) {
-    family().name = metric.name;
-    family().help = metric.help;
-    family().type = metric.type == MetricType::kCounter ? prometheus::MetricType::Counter
-                                                        : prometheus::MetricType::Gauge;
-    if (metric.type == MetricType::kHistogram) family().type = prometheus::MetricType::Histogram;
+void AppendNumber(std::string& text, double value) {
+  if (std::isinf(value)) {
+    text += value > 0 ? "+Inf" : "-Inf";
+    return;
   }
+  // Most values are whole, and those print several times faster as integers.
+  const bool is_whole = std::abs(value) < 1e15 && value == std::trunc(value);
+  std::array<char, 32> digits;
+  text.append(digits.data(), is_whole ? fmt::format_to(digits.data(), FMT_COMPILE("{}"),
+                                                       static_cast<int64_t>(value))
+                                      : fmt::format_to(digits.data(), FMT_COMPILE("{}"), value));
+}
 
-  void Add(Labels labels, double value, prometheus::ClientMetric::Histogram histogram) {
-    prometheus::ClientMetric& series = family().metric.emplace_back();
-    series.label = std::move(labels);
-    series.gauge.value = series.counter.value = value;
-    series.histogram = std::move(histogram);
-    if (family().metric.size() == kBatchSize) Flush();
+// With a comma after it.
+void AppendLabel(std::string& text, std::string_view name, std::string_view value) {
+  if (value.empty()) return;
+  text.append(name).append("=\"");
+  for (const char letter : value) {
+    if (letter == '\\' || letter == '"' || letter == '\n') text += '\\';
+    text += letter == '\n' ? 'n' : letter;
   }
+  text += "\",";
+}
 
-  void Flush() {
-    if (family().metric.empty()) return;
-    const std::string batch = prometheus::TextSerializer().Serialize(batch_);
-    // Without help text the library still repeats the TYPE line.
-    text_.append(batch, family().help.empty() ? batch.find('\n') + 1 : 0);
-    family().help.clear();
-    family().metric.clear();
-  }
+void AppendSample(std::string& text, std::string_view name, std::string_view common,
+                  std::string_view own, double value) {
+  text.append(name);
+  if (!common.empty() || !own.empty()) text.append("{").append(common).append(own).back() = '}';
+  text += ' ';
+  AppendNumber(text, value);
+  text += '\n';
+}
 
- private:
-  prometheus::MetricFamily& family() { return batch_.front(); }
-
-  std::string& text_;
-  std::vector<prometheus::MetricFamily> batch_{1};
-};
-
-prometheus::ClientMetric::Histogram HistogramOf(const SeriesSet& series, size_t row) {
+void AppendHistogram(std::string& text, const SeriesSet& series, size_t row,
+                     std::string_view common, std::string_view own) {
+  const std::string name(series.spec().metrics.front().name);
   const std::span<const double> bounds = series.spec().bounds;
-  prometheus::ClientMetric::Histogram histogram;
-  if (bounds.empty()) return histogram;
+  std::string buckets;
+  double count = 0;
   for (size_t i = 0; i <= bounds.size(); ++i) {
-    histogram.sample_count += static_cast<uint64_t>(series.Value(row, i).value_or(0));
-    histogram.bucket.push_back(
-        {histogram.sample_count,
-         i < bounds.size() ? bounds[i] : std::numeric_limits<double>::infinity()});
+    std::string bound;
+    AppendNumber(bound, i < bounds.size() ? bounds[i] : std::numeric_limits<double>::infinity());
+    std::string labels(own);
+    AppendLabel(labels, "le", bound);
+    AppendSample(buckets, name + "_bucket", common, labels,
+                 count += series.Value(row, i).value_or(0));
   }
-  histogram.sample_sum = series.Value(row, bounds.size() + 1).value_or(0);
-  return histogram;
+  AppendSample(text, name + "_count", common, own, count);
+  AppendSample(text, name + "_sum", common, own, series.Value(row, bounds.size() + 1).value_or(0));
+  text += buckets;
 }
 
 }  // namespace
 
-TextPage::TextPage(const LabelPolicy& policy, std::vector<CommonLabel> common_labels)
-    : Page(policy), common_labels_(std::move(common_labels)) {
-  std::erase_if(common_labels_, [](const CommonLabel& label) { return label.value.empty(); });
-  for (CommonLabel& label : common_labels_) label.value = RepairText(label.value, kMaxLabelBytes);
+TextPage::TextPage(const LabelPolicy& policy, const std::vector<CommonLabel>& common_labels)
+    : Page(policy) {
+  for (const CommonLabel& label : common_labels)
+    AppendLabel(common_labels_, label.name, RepairText(label.value, kMaxLabelBytes));
 }
 
 void TextPage::Append(const SeriesSet& series) {
+  constexpr std::string_view kTypeNames[] = {"gauge", "counter", "histogram"};
   const TableSpec& spec = series.spec();
-  for (size_t metric = 0; metric < spec.metrics.size(); ++metric) {
-    const bool is_hpc = spec.metrics[metric].name.starts_with("hpc_");
-    FamilyWriter writer(spec.metrics[metric], text_);
+  // A table's metrics share their labels, so those are written out once.
+  std::string labels;
+  std::vector<size_t> starts = {0};
+  for (size_t row = 0; row < series.size(); ++row) {
+    std::string_view values = series.Labels(row);
+    for (const LabelSpec& label : spec.labels)
+      AppendLabel(labels, label.name, TakeUntil(values, '\0'));
+    starts.push_back(labels.size());
+  }
+
+  for (size_t column = 0; column < spec.metrics.size(); ++column) {
+    const MetricSpec& metric = spec.metrics[column];
+    const std::string_view common =
+        metric.name.starts_with("hpc_") ? common_labels_ : std::string_view();
+    bool has_header = false;
     for (size_t row = 0; row < series.size(); ++row) {
-      const Amount value = series.Value(row, metric);
+      const Amount value = series.Value(row, column);
       if (!value) continue;
-      Labels labels;
-      labels.reserve(common_labels_.size() + spec.labels.size());
-      for (const CommonLabel& label : common_labels_) {
-        if (is_hpc) labels.push_back({label.name, label.value});
+      if (!std::exchange(has_header, true)) {
+        text_ += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", metric.name, metric.help,
+                             kTypeNames[static_cast<size_t>(metric.type)]);
       }
-      const std::vector<std::string_view> values = series.Labels(row);
-      for (size_t i = 0; i < values.size(); ++i) {
-        if (!values[i].empty())
-          labels.push_back({std::string(spec.labels[i].name), std::string(values[i])});
+      const std::string_view own(labels.data() + starts[row], starts[row + 1] - starts[row]);
+      if (metric.type == MetricType::kHistogram) {
+        AppendHistogram(text_, series, row, common, own);
+      } else {
+        AppendSample(text_, metric.name, common, own, *value);
       }
-      writer.Add(std::move(labels), *value, HistogramOf(series, row));
     }
-    writer.Flush();
   }
 }
 

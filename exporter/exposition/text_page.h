@@ -20,14 +20,14 @@ class TextPage final : public Page {
   };
 
   // Each `hpc_` series gets those of `common_labels` that have a value.
-  TextPage(const LabelPolicy& policy, std::vector<CommonLabel> common_labels);
+  TextPage(const LabelPolicy& policy, const std::vector<CommonLabel>& common_labels);
 
   std::string Text() && { return std::move(text_); }
 
  private:
   void Append(const SeriesSet& series) override;
 
-  std::vector<CommonLabel> common_labels_;
+  std::string common_labels_;  // As they are written.
   std::string text_;
 };
 

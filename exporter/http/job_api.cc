@@ -83,7 +83,7 @@ std::vector<const Job*> ListedJobs(const JobQuery& query, const JobSources& sour
   for (const Job& job : *sources.listed) {
     if (OrderOf(job.id) <= OrderOf(query.after_id)) continue;
     if (!query.state.empty() && query.state != Name(job.state)) continue;
-    if (!IsWanted(job.owner, query, sources.options.labels)) continue;
+    if (!IsWanted(*job.owner, query, sources.options.labels)) continue;
     if (query.exception.empty() ||
         std::ranges::count(ExceptionsOf(job, sources.options.exceptions), query.exception) > 0) {
       jobs.push_back(&job);
@@ -91,7 +91,8 @@ std::vector<const Job*> ListedJobs(const JobQuery& query, const JobSources& sour
   }
   std::ranges::sort(jobs, {},
                     [](const Job* job) { return std::tuple(OrderOf(job->id), job->state); });
-  jobs.erase(std::ranges::unique(jobs, {}, &Job::id).begin(), jobs.end());
+  const auto same_id = [](const Job* one, const Job* other) { return one->id == other->id; };
+  jobs.erase(std::unique(jobs.begin(), jobs.end(), same_id), jobs.end());
   return jobs;
 }
 

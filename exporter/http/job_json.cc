@@ -70,9 +70,12 @@ void AddIdentity(const auto& known, const Owner& owner, const LabelPolicy& label
   job.Number("submit_time", known.submit_time);
 }
 
+const Owner& OwnerOf(const Job& job) { return *job.owner; }
+const Owner& OwnerOf(const FinishedJob& job) { return job.owner; }
+
 // For a Job or a FinishedJob.
 void AddRun(const auto& known, const LabelPolicy& labels, JsonObject& job) {
-  AddIdentity(known, known.owner, labels, job);
+  AddIdentity(known, OwnerOf(known), labels, job);
   job.Number("start_time", known.start_time);
   job.Number("end_time", known.end_time);
   job.Number("cpus", known.resources.cpus);

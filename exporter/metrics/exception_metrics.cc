@@ -172,13 +172,13 @@ void WriteStarted(const Workload& workload, const JobTracker& tracker, const Exc
     tracker.Visit(job.id, [&](const TrackedJob& tracked) {
       if (tracked.history.state != job.state) return;
       starts.push_back(
-          {job.id, ProfileOf(rules, job.owner.queue), std::floor(tracked.history.state_since)});
+          {job.id, ProfileOf(rules, job.owner->queue), std::floor(tracked.history.state_since)});
       ratios.push_back({job.id, "", tracked.usage.recent_ratio});
     });
     if (job.state != JobState::kRunning) continue;
     for (const auto exception :
          {kIdle, kIdleGpu, kLowEfficiency, kVeryLowEfficiency, kMemoryLimit}) {
-      if (rules.Exempts(job.owner, job.name, exception))
+      if (rules.Exempts(*job.owner, job.name, exception))
         exemptions.push_back({job.id, std::string(exception)});
     }
   }

@@ -53,10 +53,6 @@ void SeriesSet::Add(std::span<const std::string_view> labels, std::span<const Am
 
 size_t SeriesSet::size() const { return index_->keys.size(); }
 
-std::vector<std::string_view> SeriesSet::Labels(size_t row) const {
-  std::vector<std::string_view> labels = Split(index_->keys[row], '\0');
-  labels.pop_back();
-  return labels;
-}
+std::string_view SeriesSet::Labels(size_t row) const { return index_->keys[row]; }
 
 }  // namespace batchsight

@@ -53,8 +53,8 @@ class SeriesSet {
 
   const TableSpec& spec() const { return spec_; }
   size_t size() const;
-  // Rows keep the order of their first Add. An empty label value means no such label.
-  std::vector<std::string_view> Labels(size_t row) const;
+  // Rows keep the order of their first Add. Each value ends in '\0'; an empty one is no label.
+  std::string_view Labels(size_t row) const;
   Amount Value(size_t row, size_t metric) const { return values_[row * spec_.width() + metric]; }
 
  private:

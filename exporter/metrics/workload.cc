@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "exporter/usage/measures.h"
 
 namespace batchsight {
@@ -103,12 +104,13 @@ Workload::Workload(const std::vector<Job>& jobs, double time, const MetricsOptio
     : time_(time) {
   all_.reserve(jobs.size());
   for (const Job& job : jobs) {
-    all_.push_back(
-        {&job, &job.owner, static_cast<double>(job.tasks), ExceptionsOf(job, options.exceptions)});
+    all_.push_back({&job, job.owner.get(), static_cast<double>(job.tasks),
+                    ExceptionsOf(job, options.exceptions)});
   }
   for (const FinishedJob& record : finished) {
     const Job& job = finished_.emplace_back(AsListed(record));
-    all_.push_back({&job, &job.owner, 1, ExceptionsOf(job, options.exceptions, &record), &record});
+    all_.push_back(
+        {&job, job.owner.get(), 1, ExceptionsOf(job, options.exceptions, &record), &record});
   }
   KeepUnderrunsOnce(all_);
   ChooseShown(options.max_jobs);
@@ -135,7 +137,9 @@ void Workload::ChooseShown(size_t max_jobs) {
 }
 
 void Workload::FoldOwners(size_t max_owners, const LabelPolicy& policy) {
-  if (all_.size() <= max_owners) return;
+  absl::flat_hash_set<const Owner*> distinct;
+  for (const JobRow& row : all_) distinct.insert(row.owner);
+  if (distinct.size() <= max_owners) return;
   struct Group {
     double size = 0;
     std::vector<JobRow*> rows;
@@ -164,9 +168,9 @@ void Workload::FoldOwners(size_t max_owners, const LabelPolicy& policy) {
   absl::flat_hash_map<std::string_view, const Owner*> other_by_queue;
   for (size_t i = max_owners; i < largest_first.size(); ++i) {
     for (JobRow* row : by_owner.at(std::string(largest_first[i].second)).rows) {
-      const Owner*& folded = other_by_queue[row->job->owner.queue];
+      const Owner*& folded = other_by_queue[row->job->owner->queue];
       if (folded == nullptr) {
-        other.queue = row->job->owner.queue;
+        other.queue = row->job->owner->queue;
         folded = &folded_owners_.emplace_back(other);
       }
       row->owner = folded;

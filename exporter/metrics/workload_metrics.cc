@@ -171,8 +171,8 @@ void WriteByState(const Workload& workload, const std::vector<Queue>* queues, Pa
       queue_states.emplace(row.owner->queue, row.job->state);
     }
     const auto add_zero = [&](const std::string& queue, JobState state) {
-      const Job nothing{.owner = {.queue = queue}, .state = state};
-      add({&nothing, &nothing.owner, 0});
+      const Job nothing{.owner = Owner{.queue = queue}, .state = state};
+      add({&nothing, nothing.owner.get(), 0});
       states.insert(state);
     };
     for (size_t i = 0; queues != nullptr && i < queues->size(); ++i) {
@@ -197,7 +197,7 @@ void WriteByReason(const Workload& workload, Page& page) {
     }
     for (const ReasonClass reason_class : kReasonClasses) {
       const Job nothing{.reason_class = reason_class};
-      if (!classes.contains(reason_class)) add({&nothing, &nothing.owner, 0});
+      if (!classes.contains(reason_class)) add({&nothing, nothing.owner.get(), 0});
     }
   });
 }
@@ -212,7 +212,7 @@ void WriteByException(const Workload& workload, Page& page) {
       }
     }
     const Job nothing;
-    if (!any_overrun) add({&nothing, &nothing.owner, 0, 0, kOverrun});
+    if (!any_overrun) add({&nothing, nothing.owner.get(), 0, 0, kOverrun});
   });
 }
 

@@ -95,9 +95,10 @@ class TableHistory {
     std::vector<std::string> labels;
     for (const auto& [name, value] : request.labels)
       labels.push_back(LabelText(name, RepairText(value, kMaxLabelBytes)));
-    const std::vector<std::string_view> values = finals_.Labels(row);
-    for (size_t i = 0; i < values.size(); ++i) {
-      if (!values[i].empty()) labels.push_back(LabelText(table_.labels[i].name, values[i]));
+    std::string_view values = finals_.Labels(row);
+    for (const LabelSpec& label : table_.labels) {
+      const std::string_view value = TakeUntil(values, '\0');
+      if (!value.empty()) labels.push_back(LabelText(label.name, value));
     }
     return fmt::to_string(fmt::join(labels, ","));
   }
@@ -152,7 +153,7 @@ class TableHistory {
   std::span<const double> times_;
   SeriesSet finals_;
   std::vector<Timeline> timelines_;  // By row of `finals_`.
-  std::map<std::vector<std::string_view>, size_t> rows_;
+  std::map<std::string_view, size_t> rows_;
   absl::flat_hash_map<std::pair<OwnerId, std::string>, Timeline*> found_;
 };
 

@@ -56,14 +56,14 @@ bool IsUnderrun(const FinishedJob& job, const ExceptionRules& rules) {
 std::vector<std::string_view> ExceptionsOf(const Job& job, const ExceptionRules& rules,
                                            const FinishedJob* record) {
   std::vector<std::string_view> exceptions(job.exceptions.begin(), job.exceptions.end());
-  if (IsOverrun(job, rules.For(job.owner.queue))) exceptions.push_back(kOverrun);
+  if (IsOverrun(job, rules.For(job.owner->queue))) exceptions.push_back(kOverrun);
   if (record != nullptr && IsUnderrun(*record, rules)) exceptions.push_back(kUnderrun);
   std::erase_if(exceptions, [&](std::string_view exception) {
     // A scheduler's own verdict may outlast the run, and knows nothing of GPUs.
     if (exception == kIdle && (job.state != JobState::kRunning || job.resources.gpus > 0))
       return true;
     if (exception == kOverrun && job.state != JobState::kRunning) return true;
-    return rules.Exempts(job.owner, job.name, exception);
+    return rules.Exempts(*job.owner, job.name, exception);
   });
   std::ranges::sort(exceptions);
   exceptions.erase(std::unique(exceptions.begin(), exceptions.end()), exceptions.end());

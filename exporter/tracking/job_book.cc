@@ -110,7 +110,7 @@ constexpr int kFirstOwnColumn = 13;
 JobHistory LoadHistory(const Rows& row) {
   JobHistory job{.id = std::string(row.Text(0)),
                  .name = std::string(row.Text(1)),
-                 .owner = std::make_shared<const Owner>(DecodeOwner(row.Text(kOwnerColumn))),
+                 .owner = DecodeOwner(row.Text(kOwnerColumn)),
                  .submit_time = row.Number(3),
                  .first_seen = row.Number(4).value_or(0),
                  .last_seen = row.Number(5).value_or(0),

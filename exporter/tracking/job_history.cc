@@ -115,7 +115,7 @@ bool JobHistory::Update(const Job& job, double now, bool ignores_reason) {
 }
 
 bool JobHistory::IsOf(const Job& job) const {
-  if (job.owner.user != owner->user) return false;
+  if (job.owner->user != owner->user) return false;
   if (!job.submit_time || !submit_time || job.submit_time == submit_time) return true;
   // The count of restarts can rise a poll before the submit time changes.
   return job.restarts > restarts ||

@@ -39,7 +39,7 @@ struct JobHistory {
 
   std::string id;
   std::string name;
-  std::shared_ptr<const Owner> owner;  // Never null in a tracker or from the ledger.
+  SharedOwner owner;
   Instant submit_time;
   double first_seen = 0;
   double last_seen = 0;

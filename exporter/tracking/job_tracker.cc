@@ -4,6 +4,9 @@
 #include <unordered_map>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/node_hash_map.h"
+
 namespace batchsight {
 namespace {
 
@@ -65,7 +68,6 @@ void JudgeStates(JobHistory& history, Job& job, double now, const Thresholds& th
 }  // namespace
 
 struct JobTracker::State {
-  std::shared_ptr<const Owner> Share(const Owner& owner);
   UsageEvidence EvidenceOf(const Job& job, const Entry& entry, double window) const;
   void JudgeUsage(Job& job, Entry& entry, const Thresholds& thresholds, bool is_first);
   bool Ignores(const Job& job, const HistoryRules& rules);
@@ -77,21 +79,14 @@ struct JobTracker::State {
   double cpu_lag = 0;
   int64_t poll = 0;
   double now = 0;
-  std::unordered_map<std::string, Entry> jobs;
-  std::unordered_map<std::string, NodeReport> nodes;
+  absl::node_hash_map<std::string, Entry> jobs;
+  absl::flat_hash_map<std::string, NodeReport> nodes;
   double nodes_time = 0;
-  std::unordered_map<std::string, std::vector<std::shared_ptr<const Owner>>> owners;  // By user.
   std::vector<DueJob> due;                             // As of the last poll.
   std::unordered_map<std::string, std::string> asked;  // Ids by raw id.
   std::map<std::string, bool, std::less<>> ignored;    // By reason, for one poll.
   TrackerNews news;
 };
-
-std::shared_ptr<const Owner> JobTracker::State::Share(const Owner& owner) {
-  auto& known = owners[owner.user];
-  const auto found = std::ranges::find_if(known, [&](const auto& each) { return *each == owner; });
-  return found != known.end() ? *found : known.emplace_back(std::make_shared<const Owner>(owner));
-}
 
 UsageEvidence JobTracker::State::EvidenceOf(const Job& job, const Entry& entry,
                                             double window) const {
@@ -152,7 +147,7 @@ Entry JobTracker::State::Begin(const Job& job, bool ignores_reason) const {
 
 void JobTracker::State::CountWait(const Job& job, double seconds) {
   const auto key =
-      std::tuple(job.state, std::string_view(job.owner.queue), job.reason_class, ReasonOf(job));
+      std::tuple(job.state, std::string_view(job.owner->queue), job.reason_class, ReasonOf(job));
   auto total = news.waited_seconds.find(key);
   if (total == news.waited_seconds.end()) total = news.waited_seconds.emplace(key, 0).first;
   total->second += seconds * static_cast<double>(job.tasks);
@@ -181,8 +176,8 @@ void JobTracker::State::Note(Job& job, const ExceptionRules& rules) {
   if (is_new) found = jobs.emplace(job.id, Begin(job, ignores_reason)).first;
   Entry& entry = found->second;
   JobHistory& history = entry.job.history;
-  if (!history.owner || *history.owner != job.owner) {
-    history.owner = Share(job.owner);
+  if (history.owner != job.owner) {
+    history.owner = job.owner;
     entry.is_unstored = true;
   }
   const bool had_started =
@@ -195,7 +190,7 @@ void JobTracker::State::Note(Job& job, const ExceptionRules& rules) {
   entry.waited = was_waiting && (!has_changed || gap <= kLongestPollGap) ? gap : 0;
   if (IsWaiting(job.state) && !ignores_reason) CountWait(job, entry.waited);
 
-  const Thresholds& thresholds = rules.For(job.owner.queue);
+  const Thresholds& thresholds = rules.For(job.owner->queue);
   JudgeStates(history, job, now, thresholds);
   if (history.state_changes != changes_before) entry.job.usage = {};
   entry.is_unstored = entry.is_unstored || has_changed;
@@ -263,12 +258,9 @@ void JobTracker::NoteJobs(std::vector<Job>& jobs, double now, const ExceptionRul
       ++entry;
     } else {
       state.Forget(entry->second);
-      entry = state.jobs.erase(entry);
+      state.jobs.erase(entry++);
     }
   }
-  for (auto& [user, known] : state.owners)
-    std::erase_if(known, [](const auto& owner) { return owner.use_count() == 1; });
-  std::erase_if(state.owners, [](const auto& user) { return user.second.empty(); });
 }
 
 void JobTracker::Visit(const std::string& id,
@@ -282,7 +274,6 @@ void JobTracker::Restore(TrackedJob job, double last_poll) {
   job.history.Extend(last_poll);
   const std::lock_guard lock(mutex_);
   std::string id = job.history.id;
-  job.history.owner = state_->Share(*job.history.owner);
   state_->jobs.insert_or_assign(std::move(id), Entry{.job = std::move(job), .is_unstored = false});
 }
 

@@ -25,8 +25,14 @@ struct TrackerNews {
   // State, queue, reason class and reason.
   using Wait = std::tuple<JobState, std::string, ReasonClass, std::string>;
 
-  std::map<Wait, double, std::less<>> waited_seconds;  // Counting each array task.
-  std::vector<JobHistory> gone;                        // No longer listed.
+  struct WaitOrder {
+    using is_transparent = void;
+    using View = std::tuple<JobState, std::string_view, ReasonClass, std::string_view>;
+    bool operator()(const View& one, const View& other) const { return one < other; }
+  };
+
+  std::map<Wait, double, WaitOrder> waited_seconds;  // Counting each array task.
+  std::vector<JobHistory> gone;                      // No longer listed.
   Instant last_poll;
 };
 

@@ -60,7 +60,7 @@ void Accruals::Accrue(Transaction& transaction, const std::vector<Job>& jobs, Ar
         job.state == JobState::kRunning ? transaction.now - accrual->start_time : 0;
     const double run = std::max(accrual->run_seconds, job.run_seconds.value_or(so_far));
     Usage more = UsageOf(job.resources, run - accrual->run_seconds, job.billing_rate,
-                         job.owner.queue, billing_);
+                         job.owner->queue, billing_);
     if (job.usage.cpu_seconds)
       more[kCpuUsed] = std::max(0.0, *job.usage.cpu_seconds - accrual->usage[kCpuUsed].value_or(0));
 
@@ -89,7 +89,7 @@ Accrual* Accruals::FindOrBegin(Transaction& transaction, const Job& job) {
     is_settled = is_settled || (record.part.empty() && Ends(record, start, transaction.now));
   });
   if (is_settled) return nullptr;
-  return &open_.emplace(job.id, Accrual{start, start, transaction.owners.IdOf(job.owner)})->second;
+  return &open_.emplace(job.id, Accrual{start, start, transaction.owners.IdOf(*job.owner)})->second;
 }
 
 Accruals::ById::iterator Accruals::FindAttempt(const FinishedJob& job) {

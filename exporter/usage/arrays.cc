@@ -19,7 +19,7 @@ void Arrays::NoteListed(const std::vector<Job>& jobs) {
   for (const Job& job : jobs) {
     const Instant time = job.submit_time ? job.submit_time : job.start_time;
     if (job.array_id.empty() || job.state == JobState::kFinished || !time) continue;
-    Mark& mark = listed_.try_emplace(job.array_id, Mark{job.owner.user, *time}).first->second;
+    Mark& mark = listed_.try_emplace(job.array_id, Mark{job.owner->user, *time}).first->second;
     mark.submit_time = std::min(mark.submit_time, *time);
   }
 }

@@ -41,7 +41,7 @@ void ReadProcesses(const JobCgroup& cgroup, Sample& sample) {
   // Processes outside our PID namespace are listed as 0, and v1 may list a process twice.
   const auto unnamed = std::erase(pids, 0);
   std::ranges::sort(pids);
-  pids.erase(std::ranges::unique(pids).begin(), pids.end());
+  pids.erase(std::unique(pids.begin(), pids.end()), pids.end());
   if (readable) sample.job.processes = static_cast<double>(pids.size() + unnamed);
 }
 

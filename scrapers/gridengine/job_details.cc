@@ -101,8 +101,10 @@ void AddRecord(std::string_view record, double now, const Family& family) {
   const Instant submitted = ParseInstant(BodyOf(record, "JB_submission_time"));
   const Instant not_before = ParseInstant(BodyOf(record, "JB_execution_time"));
   for (Job* job : family.jobs) {
-    job->owner.group = group;
-    job->owner.account = account;
+    Owner owner = *job->owner;
+    owner.group = group;
+    owner.account = account;
+    job->owner = owner;
     if (submitted) job->submit_time = submitted;
     const bool is_pending = job->state == JobState::kPending;
     if (is_pending && HasAny(job->native_state, "h")) continue;

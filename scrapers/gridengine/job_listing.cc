@@ -96,8 +96,8 @@ class Listing {
   void ReadRow(std::string_view row, std::string_view instance) {
     Job job;
     job.native_state = BodyOf(row, "state");
-    job.owner.user = TextOf(row, "JB_owner");
-    if (!ReadId(row, job) || job.native_state.empty() || job.owner.user.empty()) {
+    Owner owner{.user = TextOf(row, "JB_owner")};
+    if (!ReadId(row, job) || job.native_state.empty() || owner.user.empty()) {
       return jobs_.Skip(fmt::format("qstat: a row of job {} has no usable id, state or owner",
                                     IsDigits(job.id) ? job.id.substr(0, 20) : "?"));
     }
@@ -105,8 +105,8 @@ class Listing {
     if (job.state == JobState::kFinished) return;
     job.name = TextOf(row, "full_job_name");
     if (job.name.empty()) job.name = TextOf(row, "JB_name");
-    job.owner.project = UnlessNone(TextOf(row, "JB_project"));
-    job.owner.department = TextOf(row, "JB_department");
+    owner.project = UnlessNone(TextOf(row, "JB_project"));
+    owner.department = TextOf(row, "JB_department");
     job.priority = ParseNumber(BodyOf(row, "JAT_prio"));
     job.resources.cpus = ParseCount(BodyOf(row, "slots"));
     job.submit_time = ParseInstant(BodyOf(row, "JB_submission_time"));
@@ -114,17 +114,17 @@ class Listing {
     job.time_limit_seconds = TimeLimit(requests);
 
     const std::string place = instance.empty() ? TextOf(row, "queue_name") : std::string(instance);
+    owner.queue = QueueOf(place.empty() ? TextOf(row, "hard_req_queue") : place);
+    if (owner.queue == "*") owner.queue.clear();
+    job.owner = owner;
     if (!place.empty()) return AddPlaced(std::move(job), row, place);
     consumables_.Count(requests, job.resources);
-    job.owner.queue = QueueOf(TextOf(row, "hard_req_queue"));
-    if (job.owner.queue == "*") job.owner.queue.clear();
     if (job.state == JobState::kPending) Explain(row, job);
     jobs_.records.push_back(std::move(job));
   }
 
   // A parallel job has a row in each of its queue instances, and only the master's has usage.
   void AddPlaced(Job job, std::string_view row, std::string_view instance) {
-    job.owner.queue = QueueOf(instance);
     job.usage.cpu_seconds = ParseCount(BodyOf(row, "cpu_usage"));
     job.start_time = ParseInstant(BodyOf(row, "JAT_start_time"));
     if (job.start_time) job.run_seconds = std::max(0.0, now_ - *job.start_time);
@@ -141,7 +141,7 @@ class Listing {
                                ? Amount(*whole.resources.cpus + *job.resources.cpus)
                                : std::nullopt;
     if (job.usage.cpu_seconds && !whole.usage.cpu_seconds) {
-      whole.owner.queue = job.owner.queue;
+      whole.owner = job.owner;
       whole.usage = job.usage;
     }
   }

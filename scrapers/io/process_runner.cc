@@ -26,6 +26,7 @@ using std::chrono::steady_clock;
 using namespace std::chrono_literals;  // NOLINT(google-build-using-namespace)
 
 constexpr size_t kMaxErrorBytes = 1 << 16;
+constexpr size_t kGrowth = 16;
 constexpr int kChildTickMilliseconds = 50;
 
 struct Child {
@@ -108,6 +109,10 @@ bool ReadSome(Descriptor& pipe, std::string& text, size_t keep) {
   const ssize_t count = read(pipe.get(), buffer.data(), buffer.size());
   if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) pipe.Close();
   if (count <= 0) return false;
+  // Growing holds both copies for a moment, so a large reply grows seldom. Unused room is never
+  // paged in.
+  if (text.size() + buffer.size() > text.capacity() && text.size() >= buffer.size())
+    text.reserve(std::min(kGrowth * text.capacity(), keep));
   text.append(buffer.data(), std::min(static_cast<size_t>(count), keep - text.size()));
   return true;
 }

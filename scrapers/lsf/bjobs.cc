@@ -66,13 +66,13 @@ void ReadStarted(const Record& record, const ParseContext& context, const JobRul
 Job ReadJob(const Record& record, const ParseContext& context, const JobRules& rules) {
   Job job{.id = std::string(record["JOBID"]),
           .name = PublicJobName(record["JOB_NAME"]),
-          .owner = {.queue = std::string(record["QUEUE"]),
-                    .user = std::string(record["USER"]),
-                    .group = std::string(record["USER_GROUP"]),
-                    .project = std::string(record["PROJ_NAME"]),
-                    .application = std::string(record["APPLICATION"]),
-                    .job_group = RollUpJobGroup(record["JOB_GROUP"], rules.job_group_level),
-                    .license_project = std::string(record["LICPROJECT"])},
+          .owner = Owner{.queue = std::string(record["QUEUE"]),
+                         .user = std::string(record["USER"]),
+                         .group = std::string(record["USER_GROUP"]),
+                         .project = std::string(record["PROJ_NAME"]),
+                         .application = std::string(record["APPLICATION"]),
+                         .job_group = RollUpJobGroup(record["JOB_GROUP"], rules.job_group_level),
+                         .license_project = std::string(record["LICPROJECT"])},
           .state = ParseJobState(record["STAT"]),
           .native_state = std::string(record["STAT"]),
           .submit_time = ParseTimeStamp(record["SUBMIT_TIME"], context, Tense::kPast),
@@ -109,7 +109,7 @@ std::string Likeness(const Job& job) {
   std::string key = fmt::format("{}\n{}\n{}\n{} {} {}", job.array_id, job.native_state, job.reason,
                                 job.resources.cpus.value_or(-1), job.resources.gpus.value_or(-1),
                                 job.resources.memory_bytes.value_or(-1));
-  for (const OwnerField& field : kOwnerFields) key.append("\n").append(job.owner.*field.member);
+  for (const OwnerField& field : kOwnerFields) key.append("\n").append((*job.owner).*field.member);
   return key;
 }
 

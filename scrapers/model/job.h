@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "scrapers/model/owner.h"
+#include "scrapers/model/shared_owner.h"
 #include "scrapers/model/units.h"
 
 namespace batchsight {
@@ -77,7 +77,7 @@ struct Job {
   int64_t tasks = 1;  // More than 1 only for a remainder.
 
   std::string name;
-  Owner owner;
+  SharedOwner owner;
   JobState state = JobState::kUnknown;
   std::string native_state;
   // For pending jobs: the scheduler's own reason, free of ids, numbers and host names.

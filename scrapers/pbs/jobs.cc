@@ -118,7 +118,7 @@ class JobReader {
     const Resources& size = task.resources;
     const auto [place, is_new] = remainders_.try_emplace(
         fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", task.array_id, task.native_state,
-                    task.reason, task.owner.queue, task.owner.group, task.owner.account,
+                    task.reason, task.owner->queue, task.owner->group, task.owner->account,
                     size.cpus.value_or(-1), size.gpus.value_or(-1), size.memory_bytes.value_or(-1)),
         jobs_.records.size());
     if (!is_new) {

@@ -63,7 +63,7 @@ class Pbs final : public Scheduler {
          fmt::format("{} {} on {}", dialect_ == Dialect::kTorque ? "Torque" : "PBS",
                      server->version, server->name)}};
     const absl::StatusOr<Parsed<Job>> jobs = client_.Jobs();
-    const auto lacks_group = [](const Job& job) { return job.owner.group.empty(); };
+    const auto lacks_group = [](const Job& job) { return job.owner->group.empty(); };
     if (absl::IsPermissionDenied(jobs.status())) {
       findings.push_back({Finding::Level::kProblem,
                           "query_other_jobs is off, so this user would see an idle cluster",

@@ -3,23 +3,28 @@
 #include "absl/container/flat_hash_map.h"
 
 namespace batchsight::slurm {
-namespace {
-
-void ResolveIds(std::vector<Job>& jobs, std::string Owner::*field, Site& site,
-                std::string (Site::*look_up)(std::string_view)) {
-  absl::flat_hash_map<std::string, std::string> names;
-  for (Job& job : jobs) {
-    const auto [name, is_new] = names.try_emplace(job.owner.*field);
-    if (is_new) name->second = (site.*look_up)(name->first);
-    job.owner.*field = name->second;
-  }
-}
-
-}  // namespace
 
 void ResolveOwnerNames(std::vector<Job>& jobs, Site& site) {
-  ResolveIds(jobs, &Owner::user, site, &Site::UserName);
-  ResolveIds(jobs, &Owner::group, site, &Site::GroupName);
+  absl::flat_hash_map<std::string, std::string> users;
+  absl::flat_hash_map<std::string, std::string> groups;
+  const auto name_of = [&](const std::string& id, auto& names,
+                           std::string (Site::*look_up)(std::string_view)) {
+    const auto [name, is_new] = names.try_emplace(id);
+    if (is_new) name->second = (site.*look_up)(id);
+    return name->second;
+  };
+  // The first of each pair keeps the key alive.
+  absl::flat_hash_map<const Owner*, std::pair<SharedOwner, SharedOwner>> resolved;
+  for (Job& job : jobs) {
+    const auto [entry, is_new] = resolved.try_emplace(job.owner.get());
+    if (is_new) {
+      Owner named = *job.owner;
+      named.user = name_of(named.user, users, &Site::UserName);
+      named.group = name_of(named.group, groups, &Site::GroupName);
+      entry->second = {job.owner, named};
+    }
+    job.owner = entry->second.second;
+  }
 }
 
 }  // namespace batchsight::slurm

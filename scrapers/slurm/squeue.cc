@@ -166,11 +166,12 @@ void AddJob(const Columns& columns, const ParseContext& context, Parsed<Job>& pa
     return parsed.Skip(fmt::format("job {} has an unreadable array range", columns[kRawId]));
   }
   job.name = columns[kName];
-  job.owner.queue = columns[kPartition].substr(0, columns[kPartition].find(','));
-  job.owner.user = columns[kUser];
-  job.owner.group = columns[kGroup];
-  job.owner.account = TextOrEmpty(columns[kAccount]);
-  job.owner.qos = TextOrEmpty(columns[kQos]);
+  job.owner =
+      Owner{.queue = std::string(columns[kPartition].substr(0, columns[kPartition].find(','))),
+            .user = std::string(columns[kUser]),
+            .group = std::string(columns[kGroup]),
+            .account = std::string(TextOrEmpty(columns[kAccount])),
+            .qos = std::string(TextOrEmpty(columns[kQos]))};
   ReadState(columns, job);
   job.resources = ReadResources(columns);
   job.billing_rate = TresValue(columns[kTres], "billing");

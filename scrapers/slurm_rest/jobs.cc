@@ -126,11 +126,11 @@ bool AddJob(const Json& record, double now, Parsed<Job>& parsed) {
   if (!ReadIds(record, job, parsed) || !ReadState(record, job)) return false;
   job.name = record["name"].Text();
   const std::string_view partitions = record["partition"].Text();
-  job.owner.queue = partitions.substr(0, partitions.find(','));
-  job.owner.user = NameOrId(record["user_name"], record["user_id"]);
-  job.owner.group = NameOrId(record["group_name"], record["group_id"]);
-  job.owner.account = record["account"].Text();
-  job.owner.qos = record["qos"].Text();
+  job.owner = Owner{.queue = std::string(partitions.substr(0, partitions.find(','))),
+                    .user = NameOrId(record["user_name"], record["user_id"]),
+                    .group = NameOrId(record["group_name"], record["group_id"]),
+                    .account = std::string(record["account"].Text()),
+                    .qos = std::string(record["qos"].Text())};
   job.resources = ReadResources(record);
   ReadTimes(record, now, job);
   job.priority = record["priority"].Count();

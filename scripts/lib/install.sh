@@ -5,7 +5,7 @@ build_packages=(
   g++ cmake ninja-build pkg-config ccache tzdata dpkg-dev libcrypt-dev libssl-dev
   libabsl-dev libcivetweb-dev libcli11-dev libcurl4-openssl-dev libdeflate-dev libfmt-dev
   libpugixml-dev libre2-dev libsimdjson-dev libspdlog-dev libsqlite3-dev libutf8proc-dev
-  libyaml-cpp-dev prometheus-cpp-dev zlib1g-dev
+  libyaml-cpp-dev zlib1g-dev
 )
 test_packages=(libgmock-dev libgtest-dev librapidcheck-dev openssl)
 lint_packages=(clang-format clang-tidy git shellcheck)

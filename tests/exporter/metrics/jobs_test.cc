@@ -17,7 +17,7 @@ using Jobs = std::vector<Job>;
 
 Job Running(std::string id, double cpus, std::string user = "ann", std::string queue = "batch") {
   return {.id = std::move(id),
-          .owner = {.queue = std::move(queue), .user = std::move(user)},
+          .owner = Owner{.queue = std::move(queue), .user = std::move(user)},
           .state = JobState::kRunning,
           .resources = {.cpus = cpus},
           .run_seconds = 100};

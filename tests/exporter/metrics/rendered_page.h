@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "exporter/metrics/catalog.h"
+#include "scrapers/text/strings.h"
 
 namespace batchsight::testing {
 
@@ -57,8 +58,9 @@ class RenderedPage final : public Page {
   void Append(const SeriesSet& set) override {
     for (size_t row = 0; row < set.size(); ++row) {
       Labels labels;
-      for (const std::string_view value : set.Labels(row))
-        labels.emplace(set.spec().labels[labels.size()].name, value);
+      std::string_view values = set.Labels(row);
+      for (const LabelSpec& label : set.spec().labels)
+        labels.emplace(label.name, TakeUntil(values, '\0'));
       for (size_t i = 0; i < set.spec().metrics.size(); ++i) {
         if (const Amount value = set.Value(row, i))
           series_.push_back({set.spec().metrics[i].name, labels, *value});

@@ -63,7 +63,7 @@ class TrackerTest : public ::testing::Test {
   Node node_{.name = "n1", .state = NodeState::kUp};
   Job job_{.id = "1",
            .name = "solver",
-           .owner = {.queue = "batch", .user = "alice"},
+           .owner = Owner{.queue = "batch", .user = "alice"},
            .resources = {.cpus = 4, .memory_bytes = 1000},
            .nodes = {"n1"},
            .submit_time = kSubmitted};

@@ -31,7 +31,7 @@ class UsageTest : public ::testing::Test {
   // Lists job 1, with 4 CPUs, as running since `start`.
   void List(double start, JobState state = JobState::kRunning, Amount run_seconds = {}) {
     const Job job{.id = "1",
-                  .owner = {.user = "alice", .group = listed_group_},
+                  .owner = Owner{.user = "alice", .group = listed_group_},
                   .state = state,
                   .resources = {.cpus = 4},
                   .start_time = start,

@@ -72,7 +72,7 @@ TEST(GridEnginePublic, Listings) {
   SAMPLE(idle, "ocs-9.1.4.qstat-f.xml");
   const std::vector<Job> jobs = Listed(univa);
   ASSERT_EQ(jobs.size(), 7);
-  EXPECT_EQ(jobs[0].owner.queue, "dma_03");
+  EXPECT_EQ(jobs[0].owner->queue, "dma_03");
   EXPECT_EQ(jobs[0].start_time, 1531864117.485);
   EXPECT_DOUBLE_EQ(jobs[0].resources.memory_bytes.value(), 320 * 2.159 * kGibibyte);
   const std::vector<Job> waiting = Listed(untimed);
@@ -93,10 +93,10 @@ TEST(GridEnginePublic, Details) {
   EXPECT_EQ(Detailed(univa, "748172").usage.cpu_seconds, 0.69);
   EXPECT_EQ(Detailed(ocs90, "267").usage.memory_bytes, 4034560);
   EXPECT_EQ(Detailed(ocs90, "267").submit_time, 1786717765.692691);
-  EXPECT_EQ(Detailed(ocs91, "7").owner.group, "gridware");
+  EXPECT_EQ(Detailed(ocs91, "7").owner->group, "gridware");
   EXPECT_EQ(Detailed(ocs91, "7").usage.cpu_seconds, std::nullopt);
   EXPECT_EQ(Detailed(ogs, "942195").usage.cpu_seconds, 22.54);
-  EXPECT_EQ(Detailed(none, "1").owner.group, "");
+  EXPECT_EQ(Detailed(none, "1").owner->group, "");
 }
 
 TEST(GridEnginePublic, HostsQueuesAndShares) {

@@ -49,7 +49,7 @@ TEST_F(GridEngineTest, CountsEachTaskAndSlotOnce) {
     tasks[job.native_state] += job.tasks;
     if (job.native_state == "qw") slots["waiting"] += job.tasks * job.resources.cpus.value();
     if (job.nodes.empty()) continue;
-    for (const std::string& key : {job.owner.user, job.owner.group, job.owner.queue}) {
+    for (const std::string& key : {job.owner->user, job.owner->group, job.owner->queue}) {
       slots[key] += job.resources.cpus.value();
     }
     slots["gpus"] += job.resources.gpus.value();
@@ -70,12 +70,12 @@ TEST_F(GridEngineTest, CountsEachTaskAndSlotOnce) {
 
 TEST_F(GridEngineTest, ReadsRunningJobs) {
   const Job smp = JobWithId("22");
-  EXPECT_EQ(smp.owner, (Owner{.queue = "all.q",
-                              .user = "alice",
-                              .group = "science",
-                              .account = "sge",
-                              .project = "physics",
-                              .department = "phys_dept"}));
+  EXPECT_EQ(*smp.owner, (Owner{.queue = "all.q",
+                               .user = "alice",
+                               .group = "science",
+                               .account = "sge",
+                               .project = "physics",
+                               .department = "phys_dept"}));
   EXPECT_EQ(smp.submit_time, 1798219198);
   EXPECT_EQ(smp.start_time, 1798219199);
   EXPECT_EQ(smp.run_seconds, 95);
@@ -91,7 +91,7 @@ TEST_F(GridEngineTest, ReadsRunningJobs) {
   EXPECT_EQ(mpi.usage.cpu_seconds, 1.17);
 
   EXPECT_EQ(JobWithId("24_4").resources.memory_bytes, 500e6);
-  EXPECT_EQ(JobWithId("24_4").owner.account, "grant-42");
+  EXPECT_EQ(JobWithId("24_4").owner->account, "grant-42");
   EXPECT_EQ(JobWithId("25").time_limit_seconds, 3600);
   EXPECT_EQ(JobWithId("26").state, JobState::kSuspended);
   EXPECT_EQ(JobWithId("27").state, JobState::kCompleting);
@@ -108,7 +108,7 @@ TEST_F(GridEngineTest, SaysWhyJobsWait) {
       {"36_*", kUnavailable}, {"37", kBeginTime}, {"55", kDependency}, {"56", kResources}};
   for (const auto& [id, reason] : expected) EXPECT_EQ(JobWithId(id).reason_class, reason) << id;
   EXPECT_EQ(JobWithId("24_*").tasks, 5);
-  EXPECT_EQ(JobWithId("36_*").owner.queue, "maint.q");
+  EXPECT_EQ(JobWithId("36_*").owner->queue, "maint.q");
   EXPECT_EQ(JobWithId("37").eligible_time, 1893474000);
   EXPECT_EQ(JobWithId("56").resources.memory_bytes, 64 * kGibibyte);
 }
@@ -126,7 +126,7 @@ TEST_F(GridEngineTest, FailedAuxiliaryCommandsLoseOnlyTheirFields) {
   const Parsed<Job> jobs = Poll<Job>("jobs").value();
   EXPECT_NE(jobs.warning, "");
   const Job& job = With(jobs.records, &Job::id, "22");
-  EXPECT_EQ(job.owner.group, "");
+  EXPECT_EQ(job.owner->group, "");
   EXPECT_EQ(job.resources.gpus, std::nullopt);
   EXPECT_EQ(job.usage.cpu_seconds, 3);
   EXPECT_FALSE(Poll<License>("licenses").ok());
@@ -138,7 +138,7 @@ TEST_F(GridEngineTest, OneOddJobCostsNoOther) {
   const Parsed<Job> jobs = Poll<Job>("jobs").value();
   EXPECT_EQ(jobs.skipped, 1);
   EXPECT_EQ(jobs.records.size(), 18);
-  EXPECT_EQ(With(jobs.records, &Job::id, "60").owner.account, "sge");
+  EXPECT_EQ(With(jobs.records, &Job::id, "60").owner->account, "sge");
 }
 
 TEST_F(GridEngineTest, NoBadReplyPassesForAnEmptyQueue) {

@@ -44,13 +44,13 @@ class LsfTest : public ::testing::Test {
 TEST_F(LsfTest, ReadsStartedJobs) {
   const std::vector<Job> jobs = Jobs();
   const Job& job = jobs.at(0);
-  EXPECT_EQ(job.owner, (Owner{.queue = "normal",
-                              .user = "alice",
-                              .group = "physics",
-                              .project = "fusion",
-                              .application = "mpi",
-                              .job_group = "/sim/plasma",
-                              .license_project = "lp1"}));
+  EXPECT_EQ(*job.owner, (Owner{.queue = "normal",
+                               .user = "alice",
+                               .group = "physics",
+                               .project = "fusion",
+                               .application = "mpi",
+                               .job_group = "/sim/plasma",
+                               .license_project = "lp1"}));
   EXPECT_THAT(job.nodes, ElementsAre("n1", "n2"));
   EXPECT_EQ(job.resources.cpus, 6);
   EXPECT_EQ(job.resources.memory_bytes, 4 * kGibibyte);

@@ -8,9 +8,10 @@
 #include "scrapers/pbs/notation.h"
 #include "scrapers/pbs/server.h"
 
+namespace batchsight::pbs {
+
 // The Torque and OpenPBS files in tests/fixtures/ make a good first corpus.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace batchsight::pbs;
   const std::string_view text(reinterpret_cast<const char*>(data), size);
   for (const Dialect dialect : {Dialect::kTorque, Dialect::kPbs}) {
     ParseJobs(text, dialect).IgnoreError();
@@ -25,3 +26,5 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   ParseNodeRequest(text);
   return 0;
 }
+
+}  // namespace batchsight::pbs

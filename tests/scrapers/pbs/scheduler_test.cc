@@ -21,7 +21,7 @@ SchedulerTable Tabulate(const std::vector<Job>& jobs) {
   SchedulerTable table;
   for (const Job& job : jobs) {
     for (const std::string& key :
-         {job.owner.group, job.owner.user, job.owner.queue, std::string("all")}) {
+         {job.owner->group, job.owner->user, job.owner->queue, std::string("all")}) {
       Row& row = table[key];
       row[std::min<size_t>(5, std::string("RQHWS").find(job.native_state))] +=
           static_cast<double>(job.tasks);
@@ -179,7 +179,7 @@ TEST(Pbs, CheckWarnsOfHiddenGroups) {
   lab.commands.replies["qstat-jobs"].out =
       Fixture("openpbs-23.06.06/busy/qstat-f-t.unprivileged.json");
   EXPECT_EQ(lab.scheduler->Check().back().level, Finding::Level::kWarning);
-  EXPECT_EQ(Find(lab.Jobs().value().records, &Job::id, "11").owner.group, "physics");
+  EXPECT_EQ(Find(lab.Jobs().value().records, &Job::id, "11").owner->group, "physics");
 }
 
 TEST(Torque, OddJobsAndSplitSlots) {
@@ -202,7 +202,7 @@ TEST(Pbs, InvalidJsonKeepsEveryJobAndName) {
     EXPECT_EQ(Tabulate(jobs)["physics"][2], 1 + 11);
     EXPECT_EQ(Tabulate(jobs)["chem"][2], 1 + 2);
     EXPECT_EQ(Find(jobs, &Job::id, "24").name, "1e5");
-    EXPECT_EQ(Find(jobs, &Job::id, "32").owner.project, "1e3");
+    EXPECT_EQ(Find(jobs, &Job::id, "32").owner->project, "1e3");
   }
   const Job job =
       JobsIn(R"({"Jobs":{"7.s":{"Job_Name":nan,"job_state":"R","Resource_List":{"ncpus":4},)"

@@ -89,9 +89,9 @@ TEST_F(SlurmScheduler, AsksForEachNameOnce) {
   io_.commands.replies["squeue"].out = Capture("squeue-long-us-numeric");
   const auto jobs =
       Clean(testing::Poll<Job>(*Kind().create({io_.commands, site, io_.clock}), "jobs"));
-  EXPECT_EQ(jobs.at(0).owner.user, "alice");
-  EXPECT_EQ(jobs.at(0).owner.group, "physics");
-  EXPECT_EQ(jobs.at(1).owner.user, "61002");
+  EXPECT_EQ(jobs.at(0).owner->user, "alice");
+  EXPECT_EQ(jobs.at(0).owner->group, "physics");
+  EXPECT_EQ(jobs.at(1).owner->user, "61002");
   EXPECT_EQ(site.questions, 6);
 }
 

@@ -43,7 +43,7 @@ TEST_F(SlurmSqueue, CountsWhatWasSubmitted) {
     } else if (job.nodes == Names{"node1"}) {
       memory_on_node1 += job.resources.memory_bytes.value();
     }
-    if (job.state == JobState::kPending) pending_by_user[job.owner.user] += job.tasks;
+    if (job.state == JobState::kPending) pending_by_user[job.owner->user] += job.tasks;
     if (job.state != JobState::kRunning) continue;
     cpus += job.resources.cpus.value();
     gpus += job.resources.gpus.value();
@@ -65,11 +65,11 @@ TEST_F(SlurmSqueue, CountsWhatWasSubmitted) {
 TEST_F(SlurmSqueue, ReadsARunningJob) {
   const Job& job = jobs_.at("1");
   EXPECT_EQ(job.name, "train");
-  EXPECT_EQ(job.owner, (Owner{.queue = "gpu",
-                              .user = "61001",
-                              .group = "61001",
-                              .account = "physics",
-                              .qos = "normal"}));
+  EXPECT_EQ(*job.owner, (Owner{.queue = "gpu",
+                               .user = "61001",
+                               .group = "61001",
+                               .account = "physics",
+                               .qos = "normal"}));
   EXPECT_EQ(job.raw_id + job.array_id + job.het_id + job.reason, "");
   EXPECT_EQ(job.resources.cpus, 2);
   EXPECT_EQ(job.resources.gpus, 2);
@@ -139,7 +139,7 @@ TEST_F(SlurmSqueue, ReadsWaitingJobs) {
       (SqueueCounts{
           {"limit", 98}, {"held", 15}, {"begin_time", 26}, {"dependency", 1}, {"unavailable", 1}}));
   EXPECT_EQ(jobs_.at("23").reason, "DependencyNeverSatisfied");
-  EXPECT_EQ(jobs_.at("24").owner.queue, "batch");
+  EXPECT_EQ(jobs_.at("24").owner->queue, "batch");
   EXPECT_EQ(jobs_.at("24").resources.gpus, 4);
   EXPECT_EQ(jobs_.at("22").resources.memory_bytes, 1536 * kMebibyte);
   EXPECT_EQ(jobs_.at("22").eligible_time, std::nullopt);

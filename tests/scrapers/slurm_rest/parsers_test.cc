@@ -34,7 +34,7 @@ TEST(SlurmRestJobs, AgreeWithSqueueOnTheSameCluster) {
     for (const Job& job : jobs) {
       const Resources& held = job.resources;
       lines[job.id] = fmt::format("{} {} {} {} {} {} {} {} {} {} {}", job.raw_id, job.het_id,
-                                  job.name, job.native_state, job.reason, job.owner.queue,
+                                  job.name, job.native_state, job.reason, job.owner->queue,
                                   held.cpus.value(), held.gpus.value(), held.memory_bytes.value(),
                                   job.start_time.value_or(0), job.id == "21_*" ? 0 : job.tasks);
     }
@@ -138,7 +138,7 @@ void ExpectJobs(const std::string& reply, std::string_view name) {
   EXPECT_EQ(jobs.size(), Occurrences(reply, "\"job_state\""));
   for (const Job& job : jobs) {
     EXPECT_NE(job.state, JobState::kUnknown);
-    EXPECT_TRUE(job.resources.cpus > 0 && job.submit_time && !job.owner.user.empty()) << job.id;
+    EXPECT_TRUE(job.resources.cpus > 0 && job.submit_time && !job.owner->user.empty()) << job.id;
     EXPECT_TRUE(!Contains(name, "gpus") || job.resources.gpus > 0);
     EXPECT_TRUE(!Contains(name, "pending") || (job.state == JobState::kPending && !job.start_time));
   }

@@ -3,9 +3,10 @@
 
 #include "scrapers/slurm_rest/parsers.h"
 
+namespace batchsight::slurm_rest {
+
 // The replies in tests/fixtures/recordings/slurm-rest-busy/ make a good first corpus.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace batchsight::slurm_rest;
   const std::string_view text(reinterpret_cast<const char*>(data), size);
   ParseJobs(text, {}).IgnoreError();
   ParseNodes(text).IgnoreError();
@@ -21,3 +22,5 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   ParseClusterNames(text).IgnoreError();
   return 0;
 }
+
+}  // namespace batchsight::slurm_rest
