@@ -11,16 +11,19 @@ struct Document {
   int status = 200;
   std::string content_type;
   std::string body;
-  std::string gzip_body;  // Empty if it was not compressed.
+  bool is_gzip = false;
 };
 
 using SharedDocument = std::shared_ptr<const Document>;
 
 SharedDocument PlainText(int status, std::string body);
 
-// Compresses once, so that requests need not.
-SharedDocument Compressed(std::string_view content_type, std::string body);
+// Compresses once, so that requests need not. Only the compressed text is kept: it is a tenth of
+// the size, and Prometheus asks for no other.
+SharedDocument Compressed(std::string_view content_type, std::string_view body);
 
+// `document` for a client that takes no gzip. Requests that overlap share one copy.
+SharedDocument Uncompressed(const SharedDocument& document);
 // Whether the value of an Accept-Encoding header allows gzip.
 bool AcceptsGzip(std::string_view header);
 

@@ -55,11 +55,12 @@ std::string_view Header(const mg_connection* connection, const char* name) {
   return value == nullptr ? "" : value;
 }
 
-void Send(mg_connection* connection, const Document& document, bool with_body,
+void Send(mg_connection* connection, const SharedDocument& reply, bool with_body,
           std::map<std::string, std::string> headers) {
-  const bool gzip =
-      !document.gzip_body.empty() && AcceptsGzip(Header(connection, "Accept-Encoding"));
-  std::string_view body = gzip ? document.gzip_body : document.body;
+  const SharedDocument sent =
+      AcceptsGzip(Header(connection, "Accept-Encoding")) ? reply : Uncompressed(reply);
+  const Document& document = *sent;
+  std::string_view body = document.body;
   headers.insert({{"Content-Type", document.content_type},
                   {"Content-Length", std::to_string(body.size())},
                   {"Allow", "GET, HEAD"},
@@ -68,7 +69,7 @@ void Send(mg_connection* connection, const Document& document, bool with_body,
                   {"X-Content-Type-Options", "nosniff"},
                   {"Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'"},
                   {"Connection", "close"}});
-  if (gzip) headers["Content-Encoding"] = "gzip";
+  if (document.is_gzip) headers["Content-Encoding"] = "gzip";
   if (document.status == 401) headers["WWW-Authenticate"] = "Basic realm=\"batchsight\"";
   std::string head = fmt::format("HTTP/1.1 {} {}\r\n", document.status,
                                  mg_get_response_code_text(connection, document.status));
@@ -126,7 +127,7 @@ int Server::Site::OnRequest(mg_connection* connection) {
     document = rules->Refusal(client, Header(connection, "Authorization"));
   }
   if (!document) document = site.Answer(method, request);
-  Send(connection, *document, method != "HEAD", rules->config.headers);
+  Send(connection, document, method != "HEAD", rules->config.headers);
   return document->status;
 }
 

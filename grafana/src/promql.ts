@@ -39,8 +39,8 @@ export function total(expression: string, ...by: string[]): string {
 /** How much a counter rose in the time range. */
 export const rise = (selector: string, offset = '') => `increase(${selector}[$__range]${offset})`;
 
-/** A counter's rate, for a graph. */
-export const pace = (selector: string) => `rate(${selector}[$__rate_interval])`;
+/** A counter's rate, for a graph with an `interval`. VictoriaMetrics's rate() would overstate a new series. */
+export const pace = (selector: string) => `(increase(${selector}[$__interval]) * 1000 / $__interval_ms)`;
 
 /** The last value in the time range. */
 export const latest = (selector: string) => `last_over_time(${selector}[$__range])`;

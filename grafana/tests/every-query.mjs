@@ -77,3 +77,38 @@ export async function checkEveryQuery(t, site) {
     });
   }
 }
+
+/** The two differ at a window's edges, where Prometheus extrapolates, so figures over one get some room. */
+function differences(expr, ours, theirs) {
+  const byLabels = (found) =>
+    new Map(found.map(({ labels, value }) => [JSON.stringify(Object.entries(labels).sort()), value]));
+  const [expected, actual] = [byLabels(ours), byLabels(theirs)];
+  const room = expr.includes('[') ? 0.05 * Math.max(...expected.values(), 0) : 0;
+  const agrees = (key) =>
+    Math.abs(actual.get(key) - expected.get(key)) <= room + 1e-6 * Math.abs(expected.get(key)) + 1e-9;
+  return [...new Set([...expected.keys(), ...actual.keys()])]
+    .filter((key) => !agrees(key))
+    .map((key) => `${key}: ${actual.get(key)} for ${expected.get(key)}`);
+}
+
+export async function checkSameAnswers(t, site, other) {
+  const chosenByName = await visits(site);
+  for (const dashboard of dashboards) {
+    await t.test(`${dashboard.uid} gives the same answers on both`, async () => {
+      const [chosen] = chosenByName[nameOf(dashboard)] ?? [{}];
+      const pages = [await site.open(nameOf(dashboard), chosen), await other.open(nameOf(dashboard), chosen)];
+      const found = [];
+      for (const panel of panelsOf(dashboard)) {
+        const [ours, theirs] = await Promise.all(pages.map((page) => page.results(panel)));
+        panel.targets.forEach(({ expr, refId }, i) =>
+          found.push(
+            ...differences(expr, ours[i], theirs[i])
+              .slice(0, 1)
+              .map((text) => `${panel.title} ${refId} ${text}`),
+          ),
+        );
+      }
+      assert.deepEqual(found, []);
+    });
+  }
+}

@@ -5,10 +5,12 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { GIB, HOUR, torqueRecord } from '../../tests/e2e/support/accounting.mjs';
 import { shellQuote, standIns, tempDir, tempFile } from '../../tests/e2e/support/files.mjs';
+import { startVictoriaMetrics } from '../../tests/e2e/support/monitoring.mjs';
 import { root } from '../../tests/e2e/support/paths.mjs';
+import { get } from '../../tests/e2e/support/processes.mjs';
 import { installCluster, installClusters } from '../../tests/site/clusters.mjs';
 import { startWithHistory } from '../../tests/site/history.mjs';
-import { checkEveryQuery } from './every-query.mjs';
+import { checkEveryQuery, checkSameAnswers } from './every-query.mjs';
 import { checkFigures } from './figures.mjs';
 import { dashboardNamed } from './support.mjs';
 import { view } from './viewer.mjs';
@@ -43,10 +45,25 @@ test('dashboards', async (t) => {
     torque: torqueLog(t),
   };
   const instances = { slurm: ['a:10341', 'b:10341'], lsf: ['c:10341'], empty: ['d:10341'], torque: ['e:10341'] };
-  const { url, steps } = await startWithHistory(t, clusters, { to: NOON, hours: HOURS, instances });
-  const open = (name, chosen, period) => view(url, dashboardNamed(name), { ...steps, ...period }, chosen);
-  const site = { ...clusters, ...steps, open };
+  const victoria = await startVictoriaMetrics(t);
+  const { url, steps } = await startWithHistory(t, clusters, {
+    to: NOON,
+    hours: HOURS,
+    instances,
+    mirrors: [victoria],
+  });
+  await get(`${victoria.url}/internal/force_flush`);
+  const siteAt = (address) => ({
+    ...clusters,
+    ...steps,
+    open: (name, chosen, period) => view(address, dashboardNamed(name), { ...steps, ...period }, chosen),
+  });
 
-  await checkEveryQuery(t, site);
-  await checkFigures(t, site);
+  for (const [store, address] of Object.entries({ Prometheus: url, VictoriaMetrics: victoria.url })) {
+    await t.test(`on ${store}`, async (t) => {
+      await checkEveryQuery(t, siteAt(address));
+      await checkFigures(t, siteAt(address));
+    });
+  }
+  await checkSameAnswers(t, siteAt(url), siteAt(victoria.url));
 });

@@ -58,7 +58,7 @@ function* stretched(name, results) {
 
 const month = await startReceiver(UNTIL_EXIT, 31 * 24);
 for (const name of await callApi(present.url, 'label/__name__/values')) {
-  await remoteWrite(month.url, stretched(name, await ask(present.url, `{__name__="${name}"}`)));
+  await remoteWrite([month], stretched(name, await ask(present.url, `{__name__="${name}"}`)));
 }
 await present.stop('SIGKILL');
 

@@ -20,7 +20,9 @@ function* repeat(from, to, make, separator = '') {
 /** For each format, the pieces of the replies that grow, given the captured ones. */
 const GROWERS = {
   torque(read, { jobs, nodes }) {
-    const [running, waiting] = ['R', 'Q'].map((state) => first(read('qstat-jobs'), /<Job>.*?<\/Job>/gs, new RegExp(`<Job_Id>\\d+\\..*<job_state>${state}`, 's')));
+    const [running, waiting] = ['R', 'Q'].map((state) =>
+      first(read('qstat-jobs'), /<Job>.*?<\/Job>/gs, new RegExp(`<Job_Id>\\d+\\..*<job_state>${state}`, 's')),
+    );
     const job = (index) =>
       owned(index < RUNNING_A_NODE * nodes ? running : waiting, index)
         .replace(/<Job_Id>\d+/, `<Job_Id>${index + 1}`)
@@ -34,7 +36,9 @@ const GROWERS = {
   pbs(read, { jobs, nodes }) {
     const RECORD = /^ {8}"[^\n]*\{$.*?^ {8}\}/gms;
     const head = (text) => text.slice(0, text.search(RECORD));
-    const [running, waiting] = ['R', 'Q'].map((state) => first(read('qstat-jobs'), RECORD, new RegExp(`^ *"\\d+\\..*"job_state":"${state}`, 's')));
+    const [running, waiting] = ['R', 'Q'].map((state) =>
+      first(read('qstat-jobs'), RECORD, new RegExp(`^ *"\\d+\\..*"job_state":"${state}`, 's')),
+    );
     const job = (index) =>
       owned(index < RUNNING_A_NODE * nodes ? running : waiting, index)
         .replace(/\d+/, index + 1)
@@ -42,15 +46,29 @@ const GROWERS = {
     const node = first(read('pbsnodes'), RECORD, /node01/);
     return {
       'qstat-jobs': [head(read('qstat-jobs')), repeat(0, jobs, job, ',\n'), '\n    }\n}\n'],
-      pbsnodes: [head(read('pbsnodes')), repeat(0, nodes, (index) => node.replaceAll('node01', nodeName(index)), ',\n'), '\n    }\n}\n'],
+      pbsnodes: [
+        head(read('pbsnodes')),
+        repeat(0, nodes, (index) => node.replaceAll('node01', nodeName(index)), ',\n'),
+        '\n    }\n}\n',
+      ],
     };
   },
   gridengine(read, { jobs, nodes }) {
-    const [running, waiting] = ['r', 'qw'].map((state) => first(read('qstat'), /<job_list .*?<\/job_list>\n/gs, new RegExp(`^(?!.*(<tasks>|_pe ))(?=.*<state>${state}<)`, 's')));
+    const [running, waiting] = ['r', 'qw'].map((state) =>
+      first(
+        read('qstat'),
+        /<job_list .*?<\/job_list>\n/gs,
+        new RegExp(`^(?!.*(<tasks>|_pe ))(?=.*<state>${state}<)`, 's'),
+      ),
+    );
     const job = (text) => (index) => owned(text, index).replace(/<JB_job_number>\d+/, `<JB_job_number>${index + 1}`);
     const [queue] = /<Queue-List>.*?(?=<job_list)/s.exec(read('qstat'));
     const instance = (index) =>
-      [queue.replace('node1', nodeName(index)), ...repeat(RUNNING_A_NODE * index, RUNNING_A_NODE * (index + 1), job(running)), '</Queue-List>\n'].join('');
+      [
+        queue.replace('node1', nodeName(index)),
+        ...repeat(RUNNING_A_NODE * index, RUNNING_A_NODE * (index + 1), job(running)),
+        '</Queue-List>\n',
+      ].join('');
     const hosts = read('qhost');
     const [host] = /<host name='node1'>.*?<\/host>\n/s.exec(hosts);
     const [settings] = /^hostname.*?(?=^hostname)/ms.exec(read('qconf-hosts'));
@@ -82,9 +100,13 @@ function grownCapture(scheduler, size) {
   const dir = scratchDir();
   fs.cpSync(captured, dir, { recursive: true });
   const read = (name, extension = 'stdout') => fs.readFileSync(path.join(captured, `${name}.${extension}`), 'utf8');
-  for (const [name, pieces] of Object.entries(GROWERS[scheduler](read, size))) write(path.join(dir, `${name}.stdout`), pieces);
+  for (const [name, pieces] of Object.entries(GROWERS[scheduler](read, size)))
+    write(path.join(dir, `${name}.stdout`), pieces);
   const cases = {};
-  for (const name of fs.readdirSync(dir).filter((file) => file.endsWith('.yaml')).map((file) => path.parse(file).name)) {
+  for (const name of fs
+    .readdirSync(dir)
+    .filter((file) => file.endsWith('.yaml'))
+    .map((file) => path.parse(file).name)) {
     const [program, ...args] = YAML.parse(read(name, 'yaml')).argv;
     const pattern = name === 'qconf-hosts' ? "'-se n'*" : shellQuote(args.join(' '));
     cases[program] = `${cases[program] ?? ''}${pattern}) exec cat ${dir}/${name}.stdout ;;\n`;
@@ -105,4 +127,5 @@ function simulated({ jobs, nodes }) {
 }
 
 /** A directory to be the whole of PATH. */
-export const largeCluster = (scheduler, size) => (scheduler in GROWERS ? grownCapture(scheduler, size) : simulated(size));
+export const largeCluster = (scheduler, size) =>
+  scheduler in GROWERS ? grownCapture(scheduler, size) : simulated(size);

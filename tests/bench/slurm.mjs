@@ -25,16 +25,24 @@ await exporter.stop();
 const [squeue] = exporter.calls('squeue');
 const scontrol = exporter.calls('scontrol').find((call) => call.endsWith('show node'));
 const bareOnce = () => {
-  const run = (program, call) => measure(path.join(slurm.bin, program), call.split(' '), { env: { SLURM_TIME_FORMAT: '%s', PATH: process.env.PATH } }).cpu;
+  const run = (program, call) =>
+    measure(path.join(slurm.bin, program), call.split(' '), {
+      env: { SLURM_TIME_FORMAT: '%s', PATH: process.env.PATH },
+    }).cpu;
   return run('squeue', squeue) + run('scontrol', scontrol);
 };
 const bare = median(Array.from({ length: 5 }, bareOnce));
 
 // No poll is due while this one is scraped.
-const resting = await slurm.serve(UNTIL_EXIT, ['--poll.interval=10m', `--storage.path=${scratchDir()}`], { readyPath: '/-/ready' });
+const resting = await slurm.serve(UNTIL_EXIT, ['--poll.interval=10m', `--storage.path=${scratchDir()}`], {
+  readyPath: '/-/ready',
+});
 await new Promise((resolve) => setTimeout(resolve, 15_000));
 async function scrape() {
-  const [response] = await once(http.get(`${resting.url}/metrics`, { headers: { 'accept-encoding': 'gzip' } }), 'response');
+  const [response] = await once(
+    http.get(`${resting.url}/metrics`, { headers: { 'accept-encoding': 'gzip' } }),
+    'response',
+  );
   assert.equal(response.headers['content-encoding'], 'gzip');
   await once(response.resume(), 'end');
 }

@@ -64,22 +64,23 @@ export async function startReceiver(t, hours) {
 
 /**
  * Starts a Prometheus that holds the `hours` until `to`, a multiple of STEP. `instances` has the
- * addresses of each cluster's exporters.
+ * addresses of each cluster's exporters, and each of `mirrors` is written the same samples.
  */
-export async function startWithHistory(t, clusters, { to, hours, instances }) {
+export async function startWithHistory(t, clusters, { to, hours, instances, mirrors = [] }) {
   const steps = { from: to - hours * 3600, to, step: STEP };
   const prometheus = await startReceiver(t, hours);
+  const write = (series) => remoteWrite([prometheus, ...mirrors], series);
   const ofCluster = async ([key, cluster]) => {
     const pages = await scrapeCluster(t, cluster, steps);
     for (const instance of instances[key]) {
-      await remoteWrite(prometheus.url, pages.series({ job: 'batchsight', instance }, steps));
+      await write(pages.series({ job: 'batchsight', instance }, steps));
     }
   };
   const ofNodes = async (cluster) => {
     const pages = await scrapeNodes(cluster, steps);
-    await remoteWrite(prometheus.url, pages.series({ job: 'batchsight-node', cluster: cluster.name }, steps));
+    await write(pages.series({ job: 'batchsight-node', cluster: cluster.name }, steps));
   };
   await Promise.all([...Object.entries(clusters).map(ofCluster), ofNodes(clusters.slurm)]);
-  await replayRules(prometheus.url, steps);
+  await replayRules({ url: prometheus.url, write }, steps);
   return { ...prometheus, steps };
 }

@@ -5,7 +5,14 @@ import { built } from '../e2e/support/paths.mjs';
 
 /** Starts batchsight-past on a cluster, to be asked for a page every `step` seconds of its clock. */
 export function startPast(t, cluster, step, more = []) {
-  const flags = ['serve', ...cluster.flags, `--poll.interval=${step}s`, '--poll.max-age=5m', '--log.level=error', ...more];
+  const flags = [
+    'serve',
+    ...cluster.flags,
+    `--poll.interval=${step}s`,
+    '--poll.max-age=5m',
+    '--log.level=error',
+    ...more,
+  ];
   const exporter = spawn(built('batchsight-past'), flags, { env: cluster.env });
   const exit = once(exporter, 'exit');
   defer(t, () => exporter.kill());

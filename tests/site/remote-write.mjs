@@ -33,28 +33,30 @@ function encodeSeries({ labels, samples }) {
   return field(1, Buffer.concat([...Object.keys(labels).sort().map(label), encodeSamples(samples)]));
 }
 
-async function post(url, series) {
+async function post(servers, series) {
   const message = Buffer.concat(series.map(encodeSeries));
   // Snappy allows the whole message as one literal.
   const literal = Buffer.from([0xfc, 0, 0, 0, 0]);
   literal.writeUInt32LE(message.length - 1, 1);
   const body = Buffer.concat([varint(message.length), literal, message]);
-  const response = await fetch(`${url}/api/v1/write`, { method: 'POST', body });
-  if (!response.ok) throw new Error(await response.text());
+  for (const { url } of servers) {
+    const response = await fetch(`${url}/api/v1/write`, { method: 'POST', body });
+    if (!response.ok) throw new Error(await response.text());
+  }
 }
 
 /** Writes `[{labels, samples}]`. A sample is `[seconds, value]`, and the value null ends the series. */
-export async function remoteWrite(url, allSeries) {
+export async function remoteWrite(servers, allSeries) {
   let batch = [];
   let size = 0;
   for (const series of allSeries) {
     batch.push(series);
     size += series.samples.length;
     if (size < SAMPLES_A_REQUEST) continue;
-    await post(url, batch);
+    await post(servers, batch);
     [batch, size] = [[], 0];
   }
-  if (batch.length) await post(url, batch);
+  if (batch.length) await post(servers, batch);
 }
 
 /** `samples`, ended wherever the next of the `steps` has none, as a scrape or a rule would end it. */

@@ -5,7 +5,7 @@ import YAML from 'yaml';
 import { parseValue } from '../e2e/support/metrics.mjs';
 import { callApi } from '../e2e/support/monitoring.mjs';
 import { root } from '../e2e/support/paths.mjs';
-import { remoteWrite, withEnds } from './remote-write.mjs';
+import { withEnds } from './remote-write.mjs';
 
 const reads = (rule, name) => rule.expr.match(/hpc:\w+/g)?.includes(name);
 
@@ -53,31 +53,27 @@ function firing(samples, rule, step) {
 }
 
 /** For a rule that reads its own last value. */
-async function replayStepwise(url, rule, { from, to, step }) {
+async function replayStepwise({ url, write }, rule, { from, to, step }) {
   let before = [];
   for (let time = from; time <= to + step; time += step) {
     const now = time > to ? [] : await evaluate(url, rule, { from: time, to: time, step });
     const present = new Set(now.map(({ labels }) => JSON.stringify(labels)));
     const ended = before.filter(({ labels }) => !present.has(JSON.stringify(labels)));
-    await remoteWrite(url, [
-      ...now,
-      ...ended.map(({ labels }) => ({ labels, samples: [[Math.min(time, to + 1), null]] })),
-    ]);
+    await write([...now, ...ended.map(({ labels }) => ({ labels, samples: [[Math.min(time, to + 1), null]] }))]);
     before = now;
   }
 }
 
-export async function replayRules(url, steps) {
+/** Reads from Prometheus at `store.url`, and gives the results to `store.write`. */
+export async function replayRules(store, steps) {
+  const { url, write } = store;
   for (const rule of shippedRules()) {
     if (reads(rule, rule.record)) {
-      await replayStepwise(url, rule, steps);
+      await replayStepwise(store, rule, steps);
       continue;
     }
     const kept = (samples) => withEnds(rule.alert ? firing(samples, rule, steps.step) : samples, steps);
     const results = await evaluate(url, rule, steps);
-    await remoteWrite(
-      url,
-      results.map(({ labels, samples }) => ({ labels, samples: kept(samples) })),
-    );
+    await write(results.map(({ labels, samples }) => ({ labels, samples: kept(samples) })));
   }
 }

@@ -18,9 +18,7 @@ export function gpusTable(height: number, limited: boolean, ...matchers: string[
   ].join(' or ');
   return table({
     title: 'Each GPU',
-    description:
-      `${limited ? 'Faulty cards and the hottest, up to Table rows. ' : ''}A card with MIG slices has no utilisation, ` +
-      'and shows one of its jobs.',
+    description: `${limited ? 'Faulty cards and the hottest, up to Table rows. ' : ''}A card with MIG slices shows no utilisation and no job.`,
     absent: NO_GPU_DATA,
     width: 24,
     height,
@@ -32,7 +30,7 @@ export function gpusTable(height: number, limited: boolean, ...matchers: string[
       NODE,
       { title: 'GPU', label: 'gpu', pixels: 60 },
       { title: 'Model', label: 'model', query: ofCard('hpc_gpu_info') },
-      { ...JOB, query: ofCard('hpc:job_node_gpu_info') },
+      { ...JOB, query: series('hpc:job_node_gpu_info', 'mig=""', ...matchers) },
       { title: 'Busy', query: ofCard('hpc:gpu_utilization_ratio'), ...SHARE },
       { title: 'Held unused for', query: `${ofCard('hpc:job_gpu_idle_seconds')} > 300`, ...DURATION, pixels: 135 },
       { title: 'Memory', query: ofCard('hpc:gpu_memory_used_bytes'), ...BYTES },

@@ -106,3 +106,10 @@ export function startAlertmanager(t, { webhook, groupWait = '0s' }) {
     '--cluster.listen-address=',
   ]);
 }
+
+/** A VictoriaMetrics or a vmalert, as `program` says. */
+export const startVictoria = (t, program, flags) =>
+  startServer(t, tool(program), flags, { listenFlag: '-httpListenAddr', readyPath: '/health' });
+
+export const startVictoriaMetrics = (t, flags = []) =>
+  startVictoria(t, 'victoria-metrics', [`-storageDataPath=${tempDir(t)}`, '-retentionPeriod=100y', '-search.maxStalenessInterval=5m', ...flags]);

@@ -63,10 +63,10 @@ export function start(t, command, args = [], options = {}) {
   return { pid: child.pid, log, stop, isRunning, ended };
 }
 
-/** `start` for a program that takes `--web.listen-address`; resolves once `readyPath` answers. */
-export async function startServer(t, command, args, { address, readyPath = '/-/ready', ...options } = {}) {
+/** `start` for a program that takes its address in `listenFlag`; resolves once `readyPath` answers. */
+export async function startServer(t, command, args, { address, readyPath = '/-/ready', listenFlag = '--web.listen-address', ...options } = {}) {
   address ??= await freeAddress();
-  const server = start(t, command, [...args, `--web.listen-address=${address}`], options);
+  const server = start(t, command, [...args, `${listenFlag}=${address}`], options);
   const url = `http://${address}`;
   const exited = server.ended.then(({ status, signal }) => {
     throw new Error(`${command} ended with ${status ?? signal}:\n${server.log()}`);

@@ -1,0 +1,104 @@
+// Two Prometheus shards write to VictoriaMetrics, where vmalert evaluates the shipped rules.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import path from 'node:path';
+import { test } from 'node:test';
+import YAML from 'yaml';
+import { simulatedCluster, startBatchsight } from './support/batchsight.mjs';
+import { tempDir, tempFile } from './support/files.mjs';
+import { defer, eventually } from './support/lifetime.mjs';
+import {
+  callApi,
+  startVictoria,
+  startVictoriaMetrics,
+  startAlertmanager,
+  startWebhook,
+} from './support/monitoring.mjs';
+import { root, tool } from './support/paths.mjs';
+import { get, output, startServer } from './support/processes.mjs';
+
+const AFTERNOON = { BATCHSIGHT_SIM_TIME: String(Date.UTC(2025, 2, 12, 15) / 1000) };
+
+/** Stands in for the node role of every node, each with a load of 1. */
+async function startNodes(t) {
+  const server = http.createServer((request, response) => response.end('hpc_host_load1 1\n'));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  defer(t, () => server.close().closeAllConnections());
+  return `127.0.0.1:${server.address().port}`;
+}
+
+function startShard(t, shard, { exporter, store, nodes }) {
+  const text = fs.readFileSync(path.join(root, 'alerts/shard.yml'), 'utf8');
+  const config = YAML.parse(
+    text.replaceAll('127.0.0.1:10341', exporter.address).replace('127.0.0.1:8428', store.address),
+  );
+  const [cluster, ofNodes] = config.scrape_configs;
+  config.global.scrape_interval = ofNodes.scrape_interval = '2s';
+  ofNodes.relabel_configs.at(-1).regex = String(shard);
+  // The simulated nodes' names are not on the network.
+  ofNodes.relabel_configs.push(
+    { source_labels: ['node'], target_label: 'instance' },
+    { target_label: '__address__', replacement: nodes },
+  );
+  config.scrape_configs = shard === 0 ? [cluster, ofNodes] : [ofNodes];
+  const flags = [
+    `--config.file=${tempFile(t, 'shard.yml', config)}`,
+    '--enable-feature=agent',
+    `--storage.agent.path=${tempDir(t)}`,
+  ];
+  return startServer(t, tool('prometheus'), flags);
+}
+
+test('shards scrape each node once, and the rules run on what they write', async (t) => {
+  const { bin, env } = await simulatedCluster(t, ['--nodes=12']);
+  const listing = await output(path.join(bin, 'scontrol'), ['show', 'node'], { env: AFTERNOON });
+  const on = listing
+    .split('\n')
+    .filter((line) => line && !line.includes('POWERED_DOWN'))
+    .map((line) => /NodeName=(\S+)/.exec(line)[1]);
+  const exporter = await startBatchsight(t, ['serve'], { env: { ...env, ...AFTERNOON }, readyPath: '/sd' });
+  const store = await startVictoriaMetrics(t, ['-search.latencyOffset=1s']);
+  const nodes = await startNodes(t);
+  const shards = await Promise.all([0, 1].map((shard) => startShard(t, shard, { exporter, store, nodes })));
+
+  await eventually('each node to be in one shard', async () => {
+    const targetsOf = async ({ url }) =>
+      (await callApi(url, 'targets')).activeTargets.flatMap(({ labels }) => labels.node ?? []);
+    const shares = await Promise.all(shards.map(targetsOf));
+    assert.ok(shares.every((share) => share.length > 0));
+    assert.deepEqual(shares.flat().sort(), on.sort());
+  });
+
+  const webhook = await startWebhook(t);
+  const alertmanager = await startAlertmanager(t, { webhook });
+  const rules = tempDir(t);
+  for (const name of fs.readdirSync(path.join(root, 'alerts/rules'))) {
+    const text = fs.readFileSync(path.join(root, 'alerts/rules', name), 'utf8');
+    fs.writeFileSync(path.join(rules, name), text.replace(/^ +(interval|for): .*\n/gm, ''));
+  }
+  const vmalert = await startVictoria(t, 'vmalert', [
+    `-rule=${rules}/*.yml`,
+    `-datasource.url=${store.url}`,
+    `-remoteWrite.url=${store.url}`,
+    `-notifier.url=${alertmanager.url}`,
+    '-evaluationInterval=3s',
+    '-remoteWrite.flushInterval=1s',
+  ]);
+  await eventually('a rule to add up both shards', async () => {
+    const query = 'sum(hpc:host_load1)';
+    assert.equal(Number((await callApi(store.url, 'query', { query })).result[0].value[1]), on.length);
+  });
+  await eventually('the overrun to be sent', () =>
+    assert.ok(webhook.alerts.some(({ labels }) => labels.alertname === 'HpcJobOverrun')),
+  );
+  const { groups } = JSON.parse(await get(`${vmalert.url}/api/v1/rules`)).data;
+  assert.deepEqual(
+    groups
+      .flatMap((group) => group.rules)
+      .filter((rule) => rule.lastError)
+      .map((rule) => `${rule.name}: ${rule.lastError}`),
+    [],
+  );
+});
