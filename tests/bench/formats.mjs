@@ -10,7 +10,7 @@ const chosen =
   process.argv.length > 2 ? process.argv.slice(2) : ['slurm', 'gridengine', 'torque', 'pbs', 'lsf', 'million'];
 const rows = {};
 for (const name of chosen) {
-  const [scheduler, jobs, interval] = name === 'million' ? ['slurm', 1_000_000, 20] : [name, 100_000, 6];
+  const [scheduler, jobs, interval] = name === 'million' ? ['slurm', 1_000_000, 15] : [name, 100_000, 6];
   const env = { PATH: largeCluster(scheduler, { jobs, nodes: 10_000 }) };
   const flags = [`--scheduler=${scheduler}`, '--cluster=large', '--accounting.history=1m', '--no-collector.usage'];
   await runBatchsight(['once', ...flags, '--no-collector.accounting', '--poll.timeout=3m'], { env });
@@ -19,7 +19,7 @@ for (const name of chosen) {
     ['serve', ...flags, `--poll.interval=${interval}s`, `--storage.path=${scratchDir()}`],
     { env },
   );
-  rows[name] = await costOfPolls(exporter, { interval, polls: 3 });
+  rows[name] = await costOfPolls(exporter, 4);
   assert.equal(rows[name].jobs, jobs);
   await exporter.stop();
 }

@@ -3,6 +3,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
+process.setMaxListeners(0);
+
 /** A directory that is removed at exit. */
 export function scratchDir() {
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'batchsight-bench-'));

@@ -19,7 +19,7 @@ await output('cc', ['-O2', '-o', filler, path.join(root, 'tests/labs/slurm-lab-f
 await output(path.join(slurm.bin, 'slurm-lab-run'), [filler, String(PENDING)], { timeout: 1_800_000 });
 
 const exporter = await slurm.serve(UNTIL_EXIT, ['--poll.interval=6s', `--storage.path=${scratchDir()}`]);
-const cost = await costOfPolls(exporter, { interval: 6, polls: 10 });
+const cost = await costOfPolls(exporter, 10);
 await exporter.stop();
 
 const [squeue] = exporter.calls('squeue');
