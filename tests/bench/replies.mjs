@@ -82,7 +82,7 @@ const GROWERS = {
         '</job_info>\n</job_info>\n',
       ],
       qhost: [hosts.slice(0, hosts.indexOf(host)), each(host), '</qhost>\n'],
-      'qconf-hosts': [each(settings)],
+      'qconf-hosts': [settings],
     };
   },
 };
@@ -108,8 +108,12 @@ function grownCapture(scheduler, size) {
     .filter((file) => file.endsWith('.yaml'))
     .map((file) => path.parse(file).name)) {
     const [program, ...args] = YAML.parse(read(name, 'yaml')).argv;
-    const pattern = name === 'qconf-hosts' ? "'-se n'*" : shellQuote(args.join(' '));
-    cases[program] = `${cases[program] ?? ''}${pattern}) exec cat ${dir}/${name}.stdout ;;\n`;
+    const file = `${dir}/${name}.stdout`;
+    const answer =
+      name === 'qconf-hosts'
+        ? `'-se n'*) text=$(sed 1d ${file}); for host; do [ $host = -se ] || printf 'hostname %s\\n%s\\n' $host "$text"; done`
+        : `${shellQuote(args.join(' '))}) exec cat ${file}`;
+    cases[program] = `${cases[program] ?? ''}${answer} ;;\n`;
   }
   const scripts = Object.entries(cases).map(([program, text]) => [program, `case "$*" in\n${text}*) exit 1 ;;\nesac`]);
   return standIns(UNTIL_EXIT, Object.fromEntries(scripts)).bin;
