@@ -9,8 +9,9 @@ if(civetweb_source)
   set(CMAKE_C_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
   add_library(civetweb STATIC ${civetweb_source})
   target_include_directories(civetweb SYSTEM PUBLIC ${BATCHSIGHT_CIVETWEB_SOURCE}/include)
-  target_compile_definitions(civetweb PRIVATE USE_IPV6 NO_CGI NO_FILES NO_SSL_DL OPENSSL_API_3_0)
-  target_compile_options(civetweb PRIVATE -w)
+  target_compile_definitions(civetweb PRIVATE REENTRANT_TIME USE_IPV6 NO_CGI NO_FILES NO_SSL_DL OPENSSL_API_3_0)
+  # Its threads signal each other through volatile flags, which ThreadSanitizer takes for races.
+  target_compile_options(civetweb PRIVATE -w -fno-sanitize=thread)
   target_link_libraries(civetweb PRIVATE OpenSSL::SSL Threads::Threads)
 else()
   message(WARNING "No CivetWeb source in ${BATCHSIGHT_CIVETWEB_SOURCE}: this build may have neither "

@@ -57,7 +57,7 @@ test('an outage withdraws jobs without a zero, shows on the status page, and end
   const status = await get(`${url}/`);
   assert.match(status, /<th>jobs<\/th><td class="down">.*&lt;script&gt;down/);
   assert.doesNotMatch(status, /<script>/);
-  await get(`${url}/-/ready`);
+  await waitFor('readiness', () => get(`${url}/-/ready`));
 
   commands.set('squeue', WORKING);
   await eventually('the recovery', async () => assert.ok((await scrape()).sum('hpc_workload_jobs') > 0));

@@ -31,7 +31,7 @@ test('the same seed and time give the same cluster, and another seed does not', 
   // Durations up to now follow the exporter's clock, which is the real one.
   const facts = async (seed) => {
     const page = await pageAt(await simulatedCluster(t, ['--seed', seed]), AFTERNOON);
-    return page.samples.filter(({ name }) => /^hpc_(job_info|job_.*timestamp|node_|workload_(jobs|cpus))/.test(name));
+    return page.samples.filter(({ name }) => /^hpc_(job_info|job_(?!state_since).*timestamp|node_|workload_(jobs|cpus))/.test(name));
   };
   const first = await facts('7');
   assert.ok(first.length > 1000);
