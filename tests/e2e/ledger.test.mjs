@@ -8,7 +8,7 @@ import zlib from 'node:zlib';
 import { DAY, HOUR, accountingFlags, jsonReport, readOnce, torqueRecord, torqueRecords } from './support/accounting.mjs';
 import { isolated, runBatchsight, simulatedCluster, startBatchsight } from './support/batchsight.mjs';
 import { tempDir, tempFile } from './support/files.mjs';
-import { eventually } from './support/lifetime.mjs';
+import { eventually, waitFor } from './support/lifetime.mjs';
 import { built, root } from './support/paths.mjs';
 import { freeAddress, start } from './support/processes.mjs';
 
@@ -54,6 +54,8 @@ test('SIGKILL at random moments, while the log grows and rotates, loses and doub
   for (let round = 0; round < 30; round++) {
     const args = ['serve', ...flags, '--poll.interval=10ms', `--web.listen-address=${await freeAddress()}`];
     const exporter = start(t, built('batchsight'), args, { env: isolated() });
+    // Under a sanitizer, the start alone can outlast the sleep.
+    if (round % 3 === 0) await waitFor('the start', () => exporter.log().includes('listening'));
     await sleep(random() * 400);
     assert.equal((await exporter.stop('SIGKILL')).signal, 'SIGKILL', exporter.log());
   }
