@@ -10,7 +10,7 @@ import { isolated, runBatchsight, simulatedCluster, startBatchsight } from './su
 import { tempDir, tempFile } from './support/files.mjs';
 import { eventually, waitFor } from './support/lifetime.mjs';
 import { built, root } from './support/paths.mjs';
-import { freeAddress, start } from './support/processes.mjs';
+import { freeAddress, get, start } from './support/processes.mjs';
 
 const END = 1_790_000_000;
 const someJobs = (count) => Array.from({ length: count }, (_, index) => ({ end: END + index }));
@@ -52,10 +52,11 @@ test('SIGKILL at random moments, while the log grows and rotates, loses and doub
   };
   const writing = write();
   for (let round = 0; round < 30; round++) {
-    const args = ['serve', ...flags, '--poll.interval=10ms', `--web.listen-address=${await freeAddress()}`];
+    const address = await freeAddress();
+    const args = ['serve', ...flags, '--poll.interval=10ms', `--web.listen-address=${address}`];
     const exporter = start(t, built('batchsight'), args, { env: isolated() });
     // Under a sanitizer, the start alone can outlast the sleep.
-    if (round % 3 === 0) await waitFor('the start', () => exporter.log().includes('listening'));
+    if (round % 10 === 0) await waitFor('the first poll', () => get(`http://${address}/-/ready`));
     await sleep(random() * 400);
     assert.equal((await exporter.stop('SIGKILL')).signal, 'SIGKILL', exporter.log());
   }
