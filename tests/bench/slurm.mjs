@@ -52,7 +52,7 @@ for (let round = 0; round < 11; round++) scrapes.push(await secondsOf(scrape));
 const ten = await secondsOf(() => Promise.all(Array.from({ length: 10 }, scrape)));
 
 console.table({
-  'Bare commands, CPU s': bare,
+  'Bare commands, CPU s': +bare.toFixed(2),
   'A poll, CPU s': cost.cpu,
   'A poll, ratio': +(cost.cpu / bare).toFixed(2),
   'A scrape, s': +median(scrapes).toFixed(4),
