@@ -21,7 +21,7 @@ start_simulated_site() {
   second_exporter=$(free_address 10343)
   simulated_nodes=$(free_address 10344)
   rm -rf "$state/site" "$state/prometheus"
-  ((hours == 0)) || say "Simulating the last $hours hours; a day takes about two minutes"
+  ((hours == 0)) || say "Simulating the last $hours hours; a day takes a few minutes"
   start_server simulator "$simulated_nodes" env "BATCHSIGHT_BUILD=$build_dir" node "$root/tests/site/main.mjs" \
     "--state=$state" "--nodes=${site_flags[--nodes]}" "--seed=${site_flags[--seed]}" "--history=$hours" \
     "--slurm=$first" "--lsf=$second_exporter" "--listen=$simulated_nodes"
