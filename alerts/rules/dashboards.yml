@@ -7,8 +7,6 @@ groups:
     rules:
       - record: hpc:queue_jobs
         expr: sum by (cluster, job, instance, queue, state) (hpc_workload_jobs)
-      - record: hpc:queue_workload_cpus
-        expr: sum by (cluster, job, instance, queue, state) (hpc_workload_cpus)
       - record: hpc:queue_pending_jobs
         expr: sum by (cluster, job, instance, queue, reason_class) (hpc_pending_jobs)
       - record: hpc:queue_pending_cpus
@@ -123,10 +121,6 @@ groups:
               >= 0.9 * sum by (cluster) (hpc_node_cpus_allocated)
       - record: hpc:cluster_gpus_used
         expr: sum by (cluster) (hpc:gpu_utilization_ratio)
-      - record: hpc:cluster_gpu_memory_used_bytes
-        expr: sum by (cluster) (hpc:gpu_memory_used_bytes)
-      - record: hpc:cluster_gpu_memory_bytes
-        expr: sum by (cluster) (hpc:gpu_memory_bytes)
       - record: hpc:cluster_gpu_power_watts
         expr: sum by (cluster) (hpc:gpu_power_watts)
       - record: hpc:cluster_gpu_hottest_celsius
@@ -266,12 +260,6 @@ groups:
           sum by (cluster, host_group) (hpc:host_group_member * on (cluster, node) group_left ()
             (sum by (cluster, node) (hpc:host_cpu_ratio{mode="idle"}) * hpc:host_cpus))
 
-      # Ganglia's bands of load for each processor: 0 is under 25%, 3 is up to 100% and 4 is over.
-      - record: hpc:host_group_hosts_by_load
-        expr: |
-          count_values by (cluster, host_group) ("band", hpc:host_group_member * on (cluster, node) group_left ()
-            (clamp_max(floor(4 * hpc:node_load1 / (hpc:node_processors > 0)), 3) + (hpc:node_load1 > bool hpc:node_processors)))
-
   # Copies of the series that there is one of for each owner or bucket, with an eighth of the samples. A
   # counter's copy is its recent least, so that it keeps the zero with which a new series starts.
   - name: batchsight-dashboards-coarse
@@ -282,7 +270,6 @@ groups:
       - {record: 'hpc:workload_memory_used_bytes', expr: hpc_workload_memory_used_bytes}
       - {record: 'hpc:workload_largest_memory_used_bytes', expr: hpc_workload_largest_memory_used_bytes}
       - {record: 'hpc:workload_swap_used_bytes', expr: hpc_workload_swap_used_bytes}
-      - {record: 'hpc:workload_largest_swap_used_bytes', expr: hpc_workload_largest_swap_used_bytes}
       - {record: 'hpc:disk_used_bytes', expr: hpc_disk_used_bytes}
       - record: hpc:usage_cpu_allocated_seconds_total
         expr: min_over_time(hpc_usage_cpu_allocated_seconds_total[5m])

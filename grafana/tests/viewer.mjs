@@ -59,11 +59,9 @@ export async function view(url, dashboard, { from, to }, chosen = {}) {
   /** `[{labels, value, points}]`, where `value` is that of the last point. */
   async function ask({ title, interval, maxDataPoints = POINTS }, { expr, instant }) {
     const step = Math.max(seconds(interval), SCRAPE_SECONDS * Math.ceil(range / maxDataPoints / SCRAPE_SECONDS));
-    const rateInterval = Math.max(step + SCRAPE_SECONDS, 4 * SCRAPE_SECONDS);
     const query = fill(expr, {
       __interval: `${step}s`,
       __interval_ms: 1000 * step,
-      __rate_interval: `${rateInterval}s`,
     });
     const { result } = instant
       ? await timed(title, 'query', { query, time: to })
