@@ -5,8 +5,6 @@
 #include <cmath>
 #include <limits>
 
-#include "prometheus/metric_family.h"
-#include "prometheus/text_serializer.h"
 #include "scrapers/text/repair.h"
 #include "scrapers/text/strings.h"
 
