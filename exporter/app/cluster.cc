@@ -141,6 +141,7 @@ std::string Cluster::Render(const SourceBoard::State& state) const {
   const Health health = HealthOf(state);
   const std::shared_ptr<const MetricsOptions> metrics = options();
   TextPage page(metrics->labels, {{"cluster", health.cluster}});
+  page.Reserve(2 * last_page_bytes_);
   Snapshot snapshot = state.snapshot;
   if (auto counters = books_->ledger().CommittedCounters()) snapshot.Add(std::move(counters));
   snapshot.Add(
@@ -148,7 +149,9 @@ std::string Cluster::Render(const SourceBoard::State& state) const {
   if (auto report = node_watch_->Report()) snapshot.Add(std::move(report));
   // A disk can answer while the scheduler has yet to tell its name.
   WriteClusterPage(health.cluster.empty() ? Snapshot() : snapshot, health, *metrics, page);
-  return std::move(page).Text();
+  std::string text = std::move(page).Text();
+  last_page_bytes_ = text.size();
+  return text;
 }
 
 }  // namespace batchsight

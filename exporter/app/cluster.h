@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -76,6 +77,7 @@ class Cluster {
   std::optional<JobWatch> job_watch_;
   std::optional<NodeWatch> node_watch_;
   std::optional<SourceBoard> board_;
+  mutable std::atomic<size_t> last_page_bytes_ = 0;
 };
 
 }  // namespace batchsight

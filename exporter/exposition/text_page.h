@@ -22,6 +22,9 @@ class TextPage final : public Page {
   // Each `hpc_` series gets those of `common_labels` that have a value.
   TextPage(const LabelPolicy& policy, const std::vector<CommonLabel>& common_labels);
 
+  // Growing would hold two copies of the text for a moment. Unused room is never paged in.
+  void Reserve(size_t bytes) { text_.reserve(bytes); }
+
   std::string Text() && { return std::move(text_); }
 
  private:
