@@ -26,6 +26,7 @@ include(cmake/civetweb.cmake)
 
 add_subdirectory(scrapers)
 add_subdirectory(exporter)
+add_subdirectory(packaging)
 
 if(BATCHSIGHT_TESTS)
   enable_testing()

@@ -6,7 +6,3 @@ target_compile_definitions(app PRIVATE BATCHSIGHT_VERSION="${PROJECT_VERSION}")
 add_executable(batchsight main.cc)
 target_link_libraries(batchsight PRIVATE app)
 set_target_properties(batchsight PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-
-install(TARGETS batchsight)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/alerts/rules ${PROJECT_SOURCE_DIR}/grafana/dashboards
-        DESTINATION ${CMAKE_INSTALL_DATADIR}/batchsight)

@@ -1,6 +1,7 @@
 #include "scrapers/io/curl_client.h"
 
 #include <curl/curl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -80,6 +81,18 @@ absl::Status Failure(CURLcode code, std::string_view detail, const CurlClient::L
   }
 }
 
+// The libcurl in the tarball was built elsewhere, and so does not know where this host keeps them.
+void TrustSystemAuthorities(CURL* curl) {
+  const char* built_in = curl_version_info(CURLVERSION_NOW)->cainfo;
+  if (built_in == nullptr || access(built_in, F_OK) == 0) return;
+  for (const char* bundle : {"/etc/pki/tls/certs/ca-bundle.crt",
+                             "/etc/ssl/certs/ca-certificates.crt", "/etc/ssl/ca-bundle.pem"}) {
+    if (access(bundle, R_OK) != 0) continue;
+    curl_easy_setopt(curl, CURLOPT_CAINFO, bundle);
+    return;
+  }
+}
+
 void SetDestination(CURL* curl, const HttpServer& server, const std::string& path) {
   const bool is_socket = server.url.starts_with(kSocketScheme);
   curl_easy_setopt(curl, CURLOPT_URL,
@@ -87,7 +100,10 @@ void SetDestination(CURL* curl, const HttpServer& server, const std::string& pat
   if (is_socket)
     curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, server.url.c_str() + kSocketScheme.size());
   curl_easy_setopt(curl, CURLOPT_PROXY, "");
-  if (server.ca_file.empty()) return;
+  if (server.ca_file.empty()) {
+    TrustSystemAuthorities(curl);
+    return;
+  }
   curl_easy_setopt(curl, CURLOPT_CAINFO, server.ca_file.c_str());
   curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
 }

@@ -2,12 +2,13 @@
 # Installs what is missing, from Debian 12's packages. Each lab lists its own scheduler's packages.
 
 build_packages=(
-  g++ cmake ninja-build pkg-config ccache tzdata dpkg-dev libcrypt-dev libssl-dev
+  g++ cmake ninja-build pkg-config ccache tzdata dpkg-dev file libcrypt-dev libssl-dev
   libabsl-dev libcivetweb-dev libcli11-dev libcurl4-openssl-dev libdeflate-dev libfmt-dev
   libpugixml-dev libre2-dev libsimdjson-dev libspdlog-dev libsqlite3-dev libutf8proc-dev
   libyaml-cpp-dev zlib1g-dev
 )
 test_packages=(libgmock-dev libgtest-dev librapidcheck-dev openssl)
+installation_test_packages=(ca-certificates curl systemd)
 lint_packages=(clang-format clang-tidy git shellcheck)
 fuzz_packages=(clang libclang-rt-dev)
 
@@ -19,6 +20,15 @@ unpacked_packages=(
   libjs-popper.js libjs-rickshaw
 )
 tools=$root/build/tools
+
+# From conda-forge: what Debian 12 lacks to test the Helm chart and the Compose file,
+kubernetes_packages=(docker-compose=5 etcd=3.4 kubernetes-client=1.34 kubernetes-helm=4 kubernetes-server=1.34)
+# and to build for glibc 2.28. Libraries that change their interface stay close to Debian's release.
+portable_packages=(
+  gxx_linux-64=12 sysroot_linux-64=2.28 patchelf pkg-config
+  cli11=2.4 fmt=9 libabseil=20230125 re2=2023.03 simdjson=3 spdlog=1.12 yaml-cpp=0.8
+  libcurl libdeflate libsqlite libutf8proc libxcrypt openssl=3 prometheus-cpp=1 pugixml=1 zlib
+)
 
 as_root() {
   if ((EUID == 0)); then
@@ -40,6 +50,17 @@ install_packages() {
   ((${#missing[@]})) || return 0
   say "Installing ${missing[*]}"
   as_root "$root/scripts/lib/apt-install" "${missing[@]}"
+}
+
+# install_conda NAME PACKAGE...: leaves conda-forge's packages in $tools/NAME. Needs micromamba.
+install_conda() {
+  local prefix=$tools/$1
+  [[ $(cat "$prefix/packages" 2>/dev/null) != "${*:2}" ]] || return 0
+  command -v micromamba >/dev/null || die "needs micromamba on PATH, to install from conda-forge: ${*:2}"
+  say "Installing conda-forge's packages under build/tools/$1/"
+  rm -rf "$prefix"
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "${@:2}"
+  echo "${*:2}" >"$prefix/packages"
 }
 
 install_node_modules() {

@@ -1,0 +1,11 @@
+# The node role alone, on the Kubernetes nodes that also run batch jobs.
+image:
+  repository: registry.example.org/batchsight
+clusterName: hpc
+cluster: {enabled: false}
+node:
+  enabled: true
+  nodeSelector: {example.org/batch: "true"}
+podMonitor:
+  enabled: true
+  nodeNameRegex: ([^.]+).*

@@ -1,0 +1,86 @@
+// The .deb, installed by dpkg beside a real Slurm, and the Compose file that comes in it.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { tempDir } from '../support/files.mjs';
+import { testInstallation } from '../support/installed.mjs';
+import { eventually, skipWithout } from '../support/lifetime.mjs';
+import { built, root } from '../support/paths.mjs';
+import { output, run } from '../support/processes.mjs';
+import { scratchRoot } from '../support/scratch-root.mjs';
+import { startSlurm } from '../support/slurm.mjs';
+
+const compose = path.join(root, 'build/tools/kubernetes/bin/docker-compose');
+
+/** Runs the Compose file's command for a service, with its mounts and Debian's build of the program. */
+async function startService(system, name, { command, volumes }, port) {
+  for (const { type, source, target } of volumes) {
+    await system.shell(
+      type === 'bind'
+        ? `mkdir -p ${path.dirname(target)}; rm -rf ${target}; cp -r ${source} ${target}`
+        : `install -d -o 65534 ${target}`,
+    );
+  }
+  return system.start([`/opt/tools/bin/${name}`, ...command], { uid: 65534, url: `http://127.0.0.1:${port}/-/ready` });
+}
+
+async function testCompose(t, system) {
+  if (!fs.existsSync(compose)) return skipWithout(t, 'docker-compose, which scripts/test --all installs with micromamba');
+  await system.bind(path.join(root, 'build/tools'), '/opt/tools');
+  const config = (variables) =>
+    system.shell(`cd /usr/share/batchsight; ${variables} /opt/tools/kubernetes/bin/docker-compose config --format=json`);
+  await assert.rejects(config(''), /choose the password/);
+  const { services } = JSON.parse(await config('GRAFANA_PASSWORD=secret'));
+  for (const { type, source } of services.grafana.volumes) if (type === 'bind') await system.shell(`ls ${source}/*`);
+
+  await startService(system, 'alertmanager', services.alertmanager, 9093);
+  await startService(system, 'prometheus', services.prometheus, 9090);
+  const api = async (request) => JSON.parse(await system.get(`${services.grafana.environment.BATCHSIGHT_PROMETHEUS_URL}/api/v1/${request}`)).data;
+  assert.match(JSON.stringify(await api('rules')), /HpcSchedulerUnreachable/);
+  await eventually('a scrape', async () => {
+    const { result } = await api(`query?query=${encodeURIComponent('sum(hpc_workload_cpus{user="alice"})')}`);
+    assert.equal(result[0].value[1], '3');
+  });
+}
+
+test('the .deb, live', async (t) => {
+  const slurm = await startSlurm(t);
+  if (!slurm) return;
+  const dir = tempDir(t);
+  await output('cpack', ['--config', built('CPackConfig.cmake'), '-B', dir]);
+  const deb = path.join(dir, fs.readdirSync(dir).find((name) => name.endsWith('.deb')));
+  const system = await scratchRoot(t, slurm);
+  await system.bind(deb, '/mnt/batchsight.deb');
+  await system.shell('dpkg --install /mnt/batchsight.deb');
+
+  await t.test('it depends on its libraries, and enables nothing', async () => {
+    assert.match(await output('dpkg-deb', ['--field', deb, 'Depends']), /libsqlite3-0/);
+    assert.equal(await system.shell("find /etc/systemd -name 'batchsight*'"), '');
+  });
+  const exporter = await testInstallation(t, { system, slurm, prefix: '/usr' });
+  await t.test("Compose's Prometheus scrapes it", (subtest) => testCompose(subtest, system));
+  await exporter.stop();
+
+  await t.test("an upgrade keeps the administrator's settings, and a purge the ledger", async () => {
+    const ledger = await system.shell('ls /var/lib/batchsight');
+    assert.match(await system.shell('dpkg --install /mnt/batchsight.deb; cat /etc/default/batchsight'), /^SLURM_CONF=/m);
+    await system.shell('dpkg --purge batchsight');
+    assert.equal(await system.shell('ls -d /usr/{bin,share}/batchsight /etc/batchsight /etc/default/batchsight* 2>/dev/null || true'), '');
+    assert.equal(await system.shell('ls /var/lib/batchsight'), ledger);
+  });
+});
+
+test("the checkout's Compose file mounts only what exists", async (t) => {
+  if (!fs.existsSync(compose)) return skipWithout(t, 'docker-compose, which scripts/test --all installs with micromamba');
+  const { status, stdout, stderr } = await run(compose, ['--profile=slurmrestd', 'config', '--format=json'], {
+    cwd: path.join(root, 'packaging/compose'),
+    env: { GRAFANA_PASSWORD: 'secret', SLURM_TOKEN_DIR: tempDir(t) },
+  });
+  assert.equal(status, 0, stderr);
+  const { services } = JSON.parse(stdout);
+  const sources = Object.values(services).flatMap(({ volumes }) => volumes.filter(({ type }) => type === 'bind'));
+  assert.deepEqual(sources.filter(({ source }) => !fs.existsSync(source)), []);
+  const help = await output(built('batchsight'), ['serve', '--help']);
+  for (const flag of services.batchsight.command.slice(1)) assert.ok(help.includes(`  ${flag.split('=')[0]} `), flag);
+});
