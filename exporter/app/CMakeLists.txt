@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 batchsight_library(app config polling report exposition http cgroup quota slurm_rest gridengine pbs lsf
-                   gpu ganglia CLI11::CLI11)
+                   gpu ganglia console CLI11::CLI11)
 target_compile_definitions(app PRIVATE BATCHSIGHT_VERSION="${PROJECT_VERSION}")
 
 add_executable(batchsight main.cc)

@@ -10,20 +10,10 @@
 #include "scrapers/ganglia/gmond_xml.h"
 #include "scrapers/quota/disk_source.h"
 #include "scrapers/slurm_rest/scheduler.h"
-#include "scrapers/source/detection.h"
 #include "scrapers/text/status_macros.h"
 
 namespace batchsight {
 namespace {
-
-absl::StatusOr<const SchedulerKind*> ChooseScheduler(std::string_view name, Site& site) {
-  const std::vector<SchedulerKind>& kinds = SchedulerKinds();
-  if (name.empty()) return DetectScheduler(kinds, site);
-  const auto kind = std::ranges::find(kinds, name, &SchedulerKind::name);
-  if (kind == kinds.end())
-    return absl::InvalidArgumentError(fmt::format("unknown scheduler \"{}\"", name));
-  return &*kind;
-}
 
 // Null if the scheduler is to be read through its commands.
 absl::StatusOr<std::unique_ptr<CurlClient>> OpenSlurmRest(const Config& config) {

@@ -24,10 +24,14 @@ Flags AddSubcommand(Flags parent, const std::string& name, const std::string& he
   return flags;
 }
 
-void AddSchedulerFlags(Flags flags, Config& config) {
+void AddSchedulerChoice(Flags flags, Config& config) {
   std::vector<std::string> schedulers;
   for (const SchedulerKind& kind : SchedulerKinds()) schedulers.emplace_back(kind.name);
   flags.Choice("--scheduler", schedulers, config.scheduler, "Detected if absent");
+}
+
+void AddSchedulerFlags(Flags flags, Config& config) {
+  AddSchedulerChoice(flags, config);
   flags.Text("--cluster", "NAME", config.cluster,
              "The cluster label (default: the scheduler's own name for it)");
   flags.Text("--config.file", "FILE", config.config_file, "The YAML configuration file");

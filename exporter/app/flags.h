@@ -14,6 +14,9 @@ namespace batchsight {
 Flags AddSubcommand(Flags parent, const std::string& name, const std::string& help, Config& config,
                     std::function<int(const Config&)> run);
 
+// --scheduler alone.
+void AddSchedulerChoice(Flags flags, Config& config);
+
 // Which scheduler, and how to ask it.
 void AddSchedulerFlags(Flags flags, Config& config);
 

@@ -1,5 +1,6 @@
 #include "exporter/app/flags.h"
 #include "exporter/app/history.h"
+#include "exporter/app/job_commands.h"
 #include "exporter/app/node.h"
 #include "exporter/app/subcommands.h"
 
@@ -17,6 +18,7 @@ void AddSubcommands(Flags top, Config& config) {
       config);
   AddNodeSubcommand(top);
   AddHistorySubcommands(top, config);
+  AddJobSubcommands(top);
 }
 
 }  // namespace

@@ -1,5 +1,9 @@
 #include "exporter/app/schedulers.h"
 
+#include <algorithm>
+
+#include "fmt/core.h"
+#include "scrapers/source/detection.h"
 #include "scrapers/gridengine/scheduler.h"
 #include "scrapers/lsf/scheduler.h"
 #include "scrapers/pbs/scheduler.h"
@@ -12,6 +16,15 @@ const std::vector<SchedulerKind>& SchedulerKinds() {
       slurm_rest::Kind(), gridengine::Kind(), pbs::TorqueKind(), pbs::PbsKind(), lsf::Kind(),
   };
   return kinds;
+}
+
+absl::StatusOr<const SchedulerKind*> ChooseScheduler(std::string_view name, Site& site) {
+  const std::vector<SchedulerKind>& kinds = SchedulerKinds();
+  if (name.empty()) return DetectScheduler(kinds, site);
+  const auto kind = std::ranges::find(kinds, name, &SchedulerKind::name);
+  if (kind == kinds.end())
+    return absl::InvalidArgumentError(fmt::format("unknown scheduler \"{}\"", name));
+  return &*kind;
 }
 
 }  // namespace batchsight

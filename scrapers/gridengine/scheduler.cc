@@ -7,6 +7,7 @@
 #include "scrapers/gridengine/accounting.h"
 #include "scrapers/gridengine/check.h"
 #include "scrapers/gridengine/client.h"
+#include "scrapers/gridengine/desk.h"
 #include "scrapers/gridengine/hosts.h"
 #include "scrapers/gridengine/job_details.h"
 #include "scrapers/gridengine/job_listing.h"
@@ -216,7 +217,8 @@ SchedulerKind Kind() {
   return {.name = "gridengine",
           .looked_for = "$SGE_ROOT, with $SGE_CELL/common/act_qmaster under it",
           .is_configured = IsConfigured,
-          .create = Create};
+          .create = Create,
+          .open_desk = OpenDesk};
 }
 
 }  // namespace batchsight::gridengine

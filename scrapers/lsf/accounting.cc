@@ -229,4 +229,11 @@ bool HoldsAccounting(std::string_view file_name) {
          (file_name.starts_with(kArchive) && ParseCount(file_name.substr(kArchive.size())));
 }
 
+Outcome OutcomeOfCause(std::string_view name) {
+  for (const Cause& cause : kCauses) {
+    if (cause.name == name) return cause.outcome;
+  }
+  return Outcome::kFailed;
+}
+
 }  // namespace batchsight::lsf

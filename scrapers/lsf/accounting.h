@@ -15,4 +15,7 @@ Parsed<FinishedJob> ParseAccounting(std::string_view lines, const JobRules& rule
 // "lsb.acct", or an archive such as "lsb.acct.1" or "lsb.acct.1.gz".
 bool HoldsAccounting(std::string_view file_name);
 
+// Of a job that exited for a cause such as "TERM_OWNER".
+Outcome OutcomeOfCause(std::string_view name);
+
 }  // namespace batchsight::lsf

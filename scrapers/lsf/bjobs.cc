@@ -64,7 +64,7 @@ void ReadStarted(const Record& record, const ParseContext& context, const JobRul
 }
 
 Job ReadJob(const Record& record, const ParseContext& context, const JobRules& rules) {
-  Job job{.id = std::string(record["JOBID"]),
+  Job job{.id = IdOf(record),
           .name = PublicJobName(record["JOB_NAME"]),
           .owner = Owner{.queue = std::string(record["QUEUE"]),
                          .user = std::string(record["USER"]),
@@ -79,10 +79,7 @@ Job ReadJob(const Record& record, const ParseContext& context, const JobRules& r
           .time_limit_seconds = ParseDuration(record["RUNTIMELIMIT"], 60),
           .priority = ParseNumber(record["JOB_PRIORITY"])};
   if (job.time_limit_seconds == 0) job.time_limit_seconds.reset();
-  if (const std::string_view index = ArrayIndex(record); !index.empty()) {
-    job.array_id = job.id;
-    job.id.append("_").append(index);
-  }
+  if (!ArrayIndex(record).empty()) job.array_id = record["JOBID"];
   if (job.state == JobState::kPending) {
     ReadWaiting(record, context, job);
   } else {
@@ -141,8 +138,13 @@ void FoldWaitingElements(std::vector<Job>& jobs) {
 
 }  // namespace
 
+std::string IdOf(const Record& record) {
+  const std::string_view index = ArrayIndex(record);
+  return fmt::format("{}{}{}", record["JOBID"], index.empty() ? "" : "_", index);
+}
+
 absl::StatusOr<Parsed<Job>> ParseBjobs(std::string_view text, const ParseContext& context,
-                                       const JobRules& rules) {
+                                       const JobRules& rules, Audience audience) {
   Parsed<Job> parsed;
   absl::flat_hash_set<std::string> seen;
   int64_t number = 0;
@@ -152,7 +154,12 @@ absl::StatusOr<Parsed<Job>> ParseBjobs(std::string_view text, const ParseContext
       return parsed.Skip(fmt::format("record {} of bjobs has no readable id and state", number));
     }
     Job job = ReadJob(record, context, rules);
-    if (job.state == JobState::kFinished) return;  // Accounting has these.
+    if (audience == Audience::kCaller) {
+      const std::string_view name = record["JOB_NAME"];
+      job.name = job.array_id.empty() ? name : name.substr(0, name.rfind('['));
+    } else if (job.state == JobState::kFinished) {
+      return;  // Accounting has these.
+    }
     if (!seen.insert(job.id).second) return parsed.Skip(fmt::format("bjobs repeats {}", job.id));
     parsed.records.push_back(std::move(job));
   }));

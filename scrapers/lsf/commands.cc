@@ -15,7 +15,17 @@ constexpr char kBasicJobFields[] =
 constexpr char kNewerJobFields[] =
     " jobindex licproject nreq_slot pend_reason runtimelimit estimated_start_time combined_resreq "
     "gpu_alloc";
+constexpr char kOneJobFields[] =
+    " finish_time exit_code exit_reason command sub_cwd exec_cwd output_file error_file";
 constexpr char kBasicHostFields[] = "host_name status max njobs run ssusp ususp rsv";
+
+bool SaysNoneFound(std::string_view text) {
+  text = Trim(text);
+  return text.starts_with("No ") && text.find('\n') == std::string_view::npos &&
+         (text.ends_with("job found") || Contains(text, " group") || Contains(text, "reservation"));
+}
+
+}  // namespace
 
 Command LsfCommand(std::string name, std::vector<std::string> argv) {
   return {
@@ -28,20 +38,18 @@ Command LsfCommand(std::string name, std::vector<std::string> argv) {
                          "LSB_UNIT_FOR_JOBS_DISPLAY"}};
 }
 
-bool SaysNoneFound(std::string_view text) {
-  text = Trim(text);
-  return text.starts_with("No ") && text.find('\n') == std::string_view::npos &&
-         (text.ends_with("job found") || Contains(text, " group") || Contains(text, "reservation"));
-}
-
-}  // namespace
-
 // -X lists the hosts of a condensed group, not the group.
 Command JobsCommand(Fields fields) {
   const bool all = fields == Fields::kAll;
   return LsfCommand(all ? "bjobs" : "bjobs-basic",
                     {"bjobs", "-u", "all", "-X", "-o",
                      std::string(kBasicJobFields) + (all ? kNewerJobFields : ""), "-json"});
+}
+
+Command OneJobCommand(const std::string& id, Fields fields) {
+  const std::string more = fields == Fields::kAll ? kNewerJobFields : "";
+  return LsfCommand("bjobs-job", {"bjobs", "-a", "-X", "-o", kBasicJobFields + more + kOneJobFields,
+                                  "-json", id});
 }
 
 Command HostsCommand(Fields fields) {

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "scrapers/source/scheduler.h"
 
@@ -11,7 +12,10 @@ namespace batchsight::lsf {
 // A client refuses a whole command for one field that it does not know.
 enum class Fields { kAll, kBasic };
 
+Command LsfCommand(std::string name, std::vector<std::string> argv);
+
 Command JobsCommand(Fields fields);
+Command OneJobCommand(const std::string& id, Fields fields);
 Command HostsCommand(Fields fields);
 Command QueuesCommand();
 Command QueueDetailsCommand();

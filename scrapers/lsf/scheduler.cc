@@ -6,6 +6,7 @@
 #include "scrapers/lsf/accounting.h"
 #include "scrapers/lsf/bjobs.h"
 #include "scrapers/lsf/commands.h"
+#include "scrapers/lsf/desk.h"
 #include "scrapers/lsf/hosts.h"
 #include "scrapers/lsf/policy.h"
 #include "scrapers/lsf/queues.h"
@@ -182,6 +183,7 @@ SchedulerKind Kind() {
           .looked_for = "lsf.conf in $LSF_ENVDIR or, if that is not set, in /etc",
           .is_configured = IsConfigured,
           .create = Create,
+          .open_desk = OpenDesk,
           .cpu_lag = 0.1};
 }
 

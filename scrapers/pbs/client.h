@@ -23,6 +23,9 @@ class Client {
   absl::StatusOr<Parsed<Reservation>> Reservations();
   absl::StatusOr<Server> Settings();
 
+  absl::StatusOr<std::string> Run(std::string name, std::vector<std::string> torque_argv,
+                                  std::vector<std::string> pbs_argv);
+
  private:
   // The last good value, fetched anew once it is `max_age` old. Callers wait for one another.
   template <typename Value>
@@ -36,8 +39,6 @@ class Client {
   };
   using GpuCounts = std::map<std::string, double>;
 
-  absl::StatusOr<std::string> Run(std::string name, std::vector<std::string> torque_argv,
-                                  std::vector<std::string> pbs_argv);
   absl::StatusOr<Server> FetchServer();
   absl::StatusOr<QueueList> FetchQueues();
   absl::StatusOr<GpuCounts> FetchJobs(Parsed<Job>& jobs);

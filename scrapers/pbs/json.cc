@@ -81,7 +81,9 @@ class Scanner {
     if (depth > kMaxDepth) return false;
     if (Peek() == '{') {
       Record* kept = group.empty() && key != "Variable_List" ? record : nullptr;
-      return Object([&](std::string_view inner) { return Value(depth + 1, key, inner, kept); });
+      return Object([&](std::string_view inner) {
+        return Value(depth + 1, key, inner, inner == "PBS_O_WORKDIR" ? record : kept);
+      });
     }
     if (Take('[')) {
       while (!Take(']')) {

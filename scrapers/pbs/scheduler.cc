@@ -5,6 +5,7 @@
 #include "fmt/core.h"
 #include "scrapers/pbs/accounting.h"
 #include "scrapers/pbs/client.h"
+#include "scrapers/pbs/desk.h"
 #include "scrapers/pbs/installation.h"
 #include "scrapers/text/strings.h"
 
@@ -91,7 +92,8 @@ SchedulerKind KindOf(std::string_view name, std::string_view looked_for) {
           .is_configured = [](Site& site) { return FindInstallation(site, kDialect).has_value(); },
           .create = [](const SchedulerIo& io) -> std::unique_ptr<Scheduler> {
             return std::make_unique<Pbs>(io, kDialect);
-          }};
+          },
+          .open_desk = [](const SchedulerIo& io) { return OpenDesk(io, kDialect); }};
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "scrapers/slurm/commands.h"
 
+#include <random>
 #include <utility>
 
 #include "fmt/format.h"
@@ -10,7 +11,11 @@
 #include "scrapers/slurm/sstat.h"
 
 namespace batchsight::slurm {
-namespace {
+
+std::string NewNonce() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
+}
 
 Command SlurmCommand(std::string name, std::vector<std::string> argv) {
   return {
@@ -20,12 +25,10 @@ Command SlurmCommand(std::string name, std::vector<std::string> argv) {
       // array ranges are cut at 64 characters.
       .set_variables = {"TZ=UTC0", "SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0"},
       // A person's own defaults would filter the reply, reshape it or fetch another cluster's.
-      .clear_prefixes = {"SQUEUE_", "SCONTROL_", "SSHARE_", "SDIAG_", "SACCT_", "SLURM_CLUSTERS",
-                         "SLURM_JSON", "SLURM_YAML"},
+      .clear_prefixes = {"SQUEUE_", "SCONTROL_", "SSHARE_", "SDIAG_", "SACCT_", "SCANCEL_",
+                         "SLURM_CLUSTERS", "SLURM_JSON", "SLURM_YAML"},
   };
 }
-
-}  // namespace
 
 Command JobsCommand(std::string_view nonce) {
   // Sorting by id is cheaper than the default order.

@@ -7,8 +7,13 @@
 #include "absl/time/time.h"
 #include "scrapers/io/command.h"
 
-// Every Slurm command that batchsight runs. All of them print times in UTC.
+// Every Slurm command that polling runs. All of them print times in UTC.
 namespace batchsight::slurm {
+
+Command SlurmCommand(std::string name, std::vector<std::string> argv);
+
+// 16 hex digits that no user can foresee.
+std::string NewNonce();
 
 Command JobsCommand(std::string_view nonce);  // See SqueueFormat.
 Command NodesCommand();

@@ -1,6 +1,5 @@
 #include "scrapers/slurm/scheduler.h"
 
-#include <random>
 #include <utility>
 
 #include "fmt/core.h"
@@ -8,6 +7,7 @@
 #include "scrapers/slurm/allocations.h"
 #include "scrapers/slurm/commands.h"
 #include "scrapers/slurm/config.h"
+#include "scrapers/slurm/desk.h"
 #include "scrapers/slurm/fields.h"
 #include "scrapers/slurm/licenses.h"
 #include "scrapers/slurm/nodes.h"
@@ -24,11 +24,6 @@
 
 namespace batchsight::slurm {
 namespace {
-
-std::string NewNonce() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}", random(), random());
-}
 
 class Slurm final : public Scheduler {
  public:
@@ -168,7 +163,8 @@ SchedulerKind Kind() {
               "/etc/slurm-llnl, /usr/local/etc, "
               "/opt/slurm/etc or /run/slurm/conf, or $SLURM_CONF_SERVER",
           .is_configured = IsConfigured,
-          .create = Create};
+          .create = Create,
+          .open_desk = OpenDesk};
 }
 
 }  // namespace batchsight::slurm

@@ -63,6 +63,8 @@ class Scheduler {
   virtual std::vector<Finding> Check() = 0;
 };
 
+class JobDesk;
+
 // A row of the table of schedulers.
 struct SchedulerKind {
   std::string_view name;        // The value of --scheduler.
@@ -70,6 +72,8 @@ struct SchedulerKind {
   // Runs no command: an unconfigured client may search the network for a server.
   bool (*is_configured)(Site& site);
   std::unique_ptr<Scheduler> (*create)(const SchedulerIo& io);
+  // Its part in the job commands.
+  std::unique_ptr<JobDesk> (*open_desk)(const SchedulerIo& io);
   // The share by which a running job's CPU time may have to grow before the scheduler shows it.
   double cpu_lag = 0;
 };

@@ -1,0 +1,204 @@
+#include "exporter/app/job_commands.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/numbers.h"
+#include "exporter/app/flags.h"
+#include "exporter/app/schedulers.h"
+#include "exporter/app/stop_signal.h"
+#include "exporter/app/subcommands.h"
+#include "exporter/console/console.h"
+#include "fmt/format.h"
+#include "scrapers/io/curl_client.h"
+#include "scrapers/io/files.h"
+#include "scrapers/io/local_site.h"
+#include "scrapers/io/process_runner.h"
+#include "scrapers/text/status_macros.h"
+#include "scrapers/text/strings.h"
+
+namespace batchsight {
+namespace {
+
+using console::Console;
+
+constexpr int kExitInterrupted = 130;
+constexpr CurlClient::Limits kExporterLimits{std::chrono::seconds(5), size_t{4} << 20};
+constexpr size_t kMaxLoginBytes = 4096;
+
+struct Options {
+  Config config;
+  std::vector<std::string> ids;
+  bool json = false;
+  bool only_mine = false;
+  console::JobFilter filter;
+  console::LogOptions logs;
+  console::KillOptions kill;
+  HttpServer exporter;
+  std::string login_file;
+};
+
+// Whether it did all that was asked, or else what is wrong with the request.
+using Action = absl::StatusOr<bool> (*)(Console& console, Options& options);
+
+int Run(Action action, Options& options) {
+  const Config& config = options.config;
+  LocalSite site;
+  const absl::StatusOr<const SchedulerKind*> kind = ChooseScheduler(config.scheduler, site);
+  if (!kind.ok()) return CannotStart(kind.status());
+  ProcessRunner runner(
+      {std::chrono::duration<double>(config.poll.timeout), config.poll.max_reply_bytes});
+  const SystemClock clock;
+  const SchedulerIo io{runner, site, clock, config.schedulers};
+  const std::unique_ptr<JobDesk> desk = (*kind)->open_desk(io);
+  const StopSignal stop([&runner] { runner.Cancel(); }, kExitInterrupted);
+  Console console{**kind, io, *desk, [&stop] { return stop.received(); }};
+  const absl::StatusOr<bool> succeeded = action(console, options);
+  if (!succeeded.ok()) return CannotStart(succeeded.status());
+  if (stop.received()) return kExitInterrupted;
+  if (std::ferror(stdout) != 0) return CannotStart(absl::DataLossError("cannot write the output"));
+  return *succeeded ? 0 : kExitFailure;
+}
+
+void SplitAtCommas(std::vector<std::string>& values) {
+  for (const std::string& value : std::exchange(values, {})) {
+    for (const std::string_view part : Split(value, ',')) values.emplace_back(Trim(part));
+  }
+}
+
+absl::StatusOr<bool> Jobs(Console& console, Options& options) {
+  console::JobFilter& filter = options.filter;
+  for (auto* list : {&filter.users, &filter.queues, &filter.accounts, &filter.states, &filter.nodes})
+    SplitAtCommas(*list);
+  std::vector<std::string_view> states;
+  for (const JobState state : kUnfinishedStates) states.push_back(Name(state));
+  states.push_back(Name(JobState::kFinished));
+  for (std::string& state : filter.states) {
+    state = Lower(state);
+    if (std::ranges::count(states, state) > 0) continue;
+    return absl::InvalidArgumentError(
+        fmt::format("--state: {} not in {}", state, fmt::join(states, "|")));
+  }
+  Site& site = console.io.site;
+  if (options.only_mine) filter.users.push_back(site.UserName(site.OwnUserId()));
+  return console::ListJobs(console, filter, options.json);
+}
+
+absl::StatusOr<bool> Queues(Console& console, Options& options) {
+  return console::ListQueues(console, options.json);
+}
+
+absl::StatusOr<std::string> AuthorizationHeader(const std::string& login_file) {
+  const absl::StatusOr<std::string> file = ReadWholeFile(login_file, kMaxLoginBytes);
+  if (!file.ok()) return absl::InvalidArgumentError(file.status().message());
+  std::string_view text = *file;
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  const std::vector<std::string_view> lines = Words(Trim(text), "\r\n");
+  if (lines.size() != 1 || !Contains(lines[0], ":") || text.find('\0') != std::string_view::npos) {
+    return absl::InvalidArgumentError(login_file + " must hold one line of UTF-8: USER:PASSWORD");
+  }
+  return "Authorization: Basic " + absl::Base64Escape(ToAbsl(lines[0]));
+}
+
+// Null if there is to be no history.
+absl::StatusOr<std::unique_ptr<CurlClient>> OpenExporter(Options& options, Site& site) {
+  HttpServer& server = options.exporter;
+  if (server.url.empty()) {
+    server.url = site.Variable("BATCHSIGHT_URL").value_or("http://" + Config().listen_address);
+  }
+  if (server.url == "none") return nullptr;
+  if (!options.login_file.empty()) {
+    ASSIGN_OR_RETURN(std::string header, AuthorizationHeader(options.login_file));
+    server.headers.push_back(std::move(header));
+  }
+  return CurlClient::Create(server, kExporterLimits);
+}
+
+absl::StatusOr<bool> Show(Console& console, Options& options) {
+  ASSIGN_OR_RETURN(const auto refs, console::ParseIds(console.desk, options.ids));
+  ASSIGN_OR_RETURN(const auto exporter, OpenExporter(options, console.io.site));
+  return console::ShowJobs(console, refs, exporter.get(), options.json);
+}
+
+absl::StatusOr<bool> PrintScript(Console& console, Options& options) {
+  ASSIGN_OR_RETURN(const auto refs, console::ParseIds(console.desk, options.ids));
+  if (refs.size() > 1) return absl::InvalidArgumentError("name one job");
+  return console::PrintScript(console, refs.front());
+}
+
+absl::StatusOr<bool> Logs(Console& console, Options& options) {
+  ASSIGN_OR_RETURN(auto refs, console::ParseIds(console.desk, options.ids));
+  return console::PrintLogs(console, std::move(refs), options.logs);
+}
+
+absl::StatusOr<bool> Kill(Console& console, Options& options) {
+  ASSIGN_OR_RETURN(const auto refs, console::ParseIds(console.desk, options.ids));
+  for (const JobRef& ref : refs) {
+    if (!ref.only_waiting) continue;
+    return absl::InvalidArgumentError(fmt::format(
+        "{0}_* would spare no running task: name the whole array as {0}, or tasks as {0}_N",
+        ref.number));
+  }
+  return console::KillJobs(console, refs, options.kill);
+}
+
+void AddFilterFlags(Flags flags, Options& options) {
+  console::JobFilter& filter = options.filter;
+  flags.Switch("--me", options.only_mine, "Your own jobs");
+  flags.List("-u,--user", "NAME,...", filter.users, "Jobs of these users");
+  flags.List("-q,--queue", "NAME,...", filter.queues, "Jobs in these queues or partitions");
+  flags.List("-A,--account", "NAME,...", filter.accounts, "Jobs of these accounts or projects");
+  flags.List("-s,--state", "STATE,...", filter.states,
+             "Such as pending or running (default: all but finished)");
+  flags.List("--node", "NAME,...", filter.nodes, "Jobs on these nodes");
+  flags.List("--name", "PATTERN", filter.names, "Jobs with such a name; * and ? as in a shell");
+}
+
+void AddLogFlags(Flags flags, console::LogOptions& options) {
+  flags.Switch("-f,--follow", options.follow, "Go on until the jobs have ended");
+  flags.Custom("-n,--tail", "LINES", "", "Start with only the last lines of each file",
+               [&options](const std::string& text) {
+                 if (absl::SimpleAtoi(text, &options.tail.emplace())) return absl::OkStatus();
+                 return absl::InvalidArgumentError("must be a whole number");
+               });
+  flags.Seconds("--poll.interval", options.poll_interval,
+                "Time between questions to the scheduler while following");
+}
+
+}  // namespace
+
+void AddJobSubcommands(Flags top) {
+  const auto options = std::make_shared<Options>();
+  const auto add = [&](Flags parent, const char* name, const char* help, Action action) {
+    Flags flags = AddSubcommand(parent, name, help, options->config,
+                                [options, action](const Config&) { return Run(action, *options); });
+    AddSchedulerChoice(flags, options->config);
+    flags.Text("--config.file", "FILE", options->config.config_file,
+               "The exporter's YAML configuration file");
+    flags.Seconds("--poll.timeout", options->config.poll.timeout, "Time allowed for one request");
+    if (action != Jobs && action != Queues)
+      flags.List("id", "ID", options->ids, "123, 123_4 for a task, or the scheduler's spelling");
+    if (action == Jobs || action == Queues || action == Show)
+      flags.Switch("--json", options->json, "Print JSON");
+    return flags;
+  };
+  AddFilterFlags(add(top, "jobs", "List jobs", Jobs), *options);
+  add(top, "queues", "List queues, with their free capacity and limits", Queues);
+
+  const Flags job = top.Subcommand("job", "Show, read or end jobs", nullptr);
+  Flags show = add(job, "show", "Request, placement, efficiency and pending history", Show);
+  show.Text("--exporter.url", "URL", options->exporter.url,
+            "Who has the pending history, or none (default: $BATCHSIGHT_URL, or this host)");
+  show.Text("--exporter.ca-file", "FILE", options->exporter.ca_file,
+            "The authorities to trust (default: the system's)");
+  show.Text("--exporter.login-file", "FILE", options->login_file, "Holds USER:PASSWORD");
+  add(job, "script", "Print a job's script", PrintScript);
+  AddLogFlags(add(job, "logs", "Print jobs' output and errors", Logs), options->logs);
+  Flags kill = add(job, "kill", "End jobs; asks first on a terminal", Kill);
+  kill.Switch("--hard", options->kill.hard, "By force, for a job that is stuck in deletion");
+  kill.Switch("-y,--yes", options->kill.confirmed, "Do not ask");
+}
+
+}  // namespace batchsight

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "exporter/app/command_line.h"
+
+namespace batchsight {
+
+// `jobs`, `queues` and `job show|script|logs|kill`.
+void AddJobSubcommands(Flags top);
+
+}  // namespace batchsight

@@ -1,0 +1,1 @@
+batchsight_library(console metrics simdjson::simdjson)

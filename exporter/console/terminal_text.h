@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+// Other people's text, made unable to move the cursor, send a command or reorder a line.
+namespace batchsight::console {
+
+// One line of UTF-8. Each invalid byte and each control character becomes U+FFFD.
+std::string Printable(std::string_view text);
+
+// Likewise for a log or a script: tabs and line ends stay, and colours are dropped. A carriage
+// return, as from a progress bar, ends the line.
+std::string PrintableLines(std::string_view text);
+
+// A JSON string, with its quotes. It loses only invalid bytes, and escapes every control character.
+std::string JsonString(std::string_view text);
+
+// These two take the result of Printable.
+size_t Columns(std::string_view text);
+std::string CutToColumns(std::string_view text, size_t columns);
+
+}  // namespace batchsight::console

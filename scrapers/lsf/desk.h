@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "scrapers/source/job_desk.h"
+
+namespace batchsight::lsf {
+
+std::unique_ptr<JobDesk> OpenDesk(const SchedulerIo& io);
+
+}  // namespace batchsight::lsf
