@@ -70,7 +70,8 @@ void SplitAtCommas(std::vector<std::string>& values) {
 
 absl::StatusOr<bool> Jobs(Console& console, Options& options) {
   console::JobFilter& filter = options.filter;
-  for (auto* list : {&filter.users, &filter.queues, &filter.accounts, &filter.states, &filter.nodes})
+  for (auto* list :
+       {&filter.users, &filter.queues, &filter.accounts, &filter.states, &filter.nodes})
     SplitAtCommas(*list);
   std::vector<std::string_view> states;
   for (const JobState state : kUnfinishedStates) states.push_back(Name(state));

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "fmt/core.h"
-#include "scrapers/source/detection.h"
 #include "scrapers/gridengine/scheduler.h"
 #include "scrapers/lsf/scheduler.h"
 #include "scrapers/pbs/scheduler.h"
 #include "scrapers/slurm_rest/scheduler.h"
+#include "scrapers/source/detection.h"
 
 namespace batchsight {
 

@@ -30,8 +30,8 @@ std::string DescribeBytes(double bytes) {
 std::string DescribeSeconds(double amount) {
   const int64_t seconds = std::llround(std::max(amount, 0.0));
   const int64_t days = seconds / 86400;
-  const std::string hours =
-      days > 0 ? fmt::format("{}-{:02}", days, seconds / 3600 % 24) : std::to_string(seconds / 3600);
+  const std::string hours = days > 0 ? fmt::format("{}-{:02}", days, seconds / 3600 % 24)
+                                     : std::to_string(seconds / 3600);
   return fmt::format("{}:{:02}:{:02}", hours, seconds / 60 % 60, seconds % 60);
 }
 
@@ -93,7 +93,8 @@ std::string JsonObject(const Fields& fields) {
 
 std::string JsonList(const std::vector<Fields>& rows) {
   std::string json = "[";
-  for (const Fields& row : rows) json.append(json.size() > 1 ? ",\n" : "\n").append(JsonObject(row));
+  for (const Fields& row : rows)
+    json.append(json.size() > 1 ? ",\n" : "\n").append(JsonObject(row));
   return json + (rows.empty() ? "]" : "\n]");
 }
 

@@ -98,8 +98,8 @@ absl::StatusOr<size_t> LogStream::StartIn(const std::string& path, size_t size) 
     return at == std::string::npos ? 0 : at + shown_.size();
   }
   if (!tail_) return 0;
-  return StartOfTail(*tail_, size,
-                     [&](size_t offset, size_t count) { return ReadFilePart(path, offset, count); });
+  return StartOfTail(
+      *tail_, size, [&](size_t offset, size_t count) { return ReadFilePart(path, offset, count); });
 }
 
 void LogStream::Show(std::string text) {

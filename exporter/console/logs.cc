@@ -152,10 +152,10 @@ class Logs {
     if (!absl::IsNotFound(log.problem)) return std::string(MessageOf(log.problem));
     const Places& places = log.detail.out.empty() ? log.detail.err : log.detail.out;
     if (places.empty()) return "the scheduler names no output file";
-    return fmt::format(
-        "it has written no file at {} that this host can see; {}", LocalPath(places.front()),
-        log.HasEnded() ? "the scheduler may have forgotten where its output went"
-                       : "the output may stay on its first node until it ends");
+    return fmt::format("it has written no file at {} that this host can see; {}",
+                       LocalPath(places.front()),
+                       log.HasEnded() ? "the scheduler may have forgotten where its output went"
+                                      : "the output may stay on its first node until it ends");
   }
 
   Console& console_;

@@ -52,10 +52,9 @@ Fields QueueFields(const std::string& name, const Load& load, bool knows_nodes, 
       over_nodes("cpus", [](const Node& node) { return node.cpus; }),
       over_nodes("cpus_idle", [](const Node& node) { return IdlePart(node, SpareCpus(node)); }),
       over_pending("pending_jobs", [](const Job& job) { return Amount(job.tasks); }),
-      over_pending("pending_cpus",
-                   [](const Job& job) {
-                     return Times(job.resources.cpus, static_cast<double>(job.tasks));
-                   }),
+      over_pending(
+          "pending_cpus",
+          [](const Job& job) { return Times(job.resources.cpus, static_cast<double>(job.tasks)); }),
       SecondsField("time_limit_seconds", queue.time_limit_seconds),
       SecondsField("default_time_limit_seconds", queue.default_time_limit_seconds),
       CountField("max_nodes_per_job", queue.max_nodes_per_job),
@@ -75,11 +74,11 @@ std::string QueueTable(const std::vector<Fields>& rows) {
                                  {"IDLE_CPUS", "cpus_idle"},
                                  {"PENDING_CPUS", "pending_cpus"},
                                  {"MAX_TIME", "time_limit_seconds"}};
-  for (const Column& limit : {Column{"MAX_NODES", "max_nodes_per_job"},
-                              Column{"MAX_SLOTS", "max_slots"},
-                              Column{"MAX_CPUS/NODE", "max_cpus_per_node"},
-                              Column{"MAX_MEM/NODE", "max_memory_per_node_bytes"},
-                              Column{"MAX_MEM/CPU", "max_memory_per_cpu_bytes"}}) {
+  for (const Column& limit :
+       {Column{"MAX_NODES", "max_nodes_per_job"}, Column{"MAX_SLOTS", "max_slots"},
+        Column{"MAX_CPUS/NODE", "max_cpus_per_node"},
+        Column{"MAX_MEM/NODE", "max_memory_per_node_bytes"},
+        Column{"MAX_MEM/CPU", "max_memory_per_cpu_bytes"}}) {
     const auto is_set = [&](const Fields& row) { return !TextOf(row, limit.key).empty(); };
     if (std::ranges::any_of(rows, is_set)) columns.push_back(limit);
   }

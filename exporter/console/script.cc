@@ -27,8 +27,9 @@ absl::StatusOr<std::string> ScriptOf(Console& console, const JobRef& ref) {
   // A scheduler may have forgotten the tasks that have ended.
   const auto unfinished = std::ranges::find_if(
       found, [](const JobDetail& each) { return each.job.state != JobState::kFinished; });
-  ASSIGN_OR_RETURN(const Script script,
-                   console.desk.FindScript(unfinished == found.end() ? found.front() : *unfinished));
+  ASSIGN_OR_RETURN(
+      const Script script,
+      console.desk.FindScript(unfinished == found.end() ? found.front() : *unfinished));
   if (!script.text.empty()) return script.text;
   for (const std::string& copy : script.copies) {
     if (absl::StatusOr<std::string> text = ReadScript(LocalPath(copy)); text.ok()) return text;

@@ -17,7 +17,7 @@ struct Line {
 };
 
 constexpr Line kLines[] = {
-    {"Job", "Id", "id"},
+    {"Job", "Id", "job_id"},
     {"Job", "Name", "name"},
     {"Job", "State", "state"},
     {"Job", "Native state", "native_state"},
@@ -114,7 +114,7 @@ class Report {
       rows.back().push_back({"pending_history"});
     }
     text_.append(text_.empty() ? "" : "\n").append(JobTable(rows));
-    text_ += fmt::format("For one task: batchsight job show {}\n", TextOf(rows.front(), "id"));
+    text_ += fmt::format("For one task: batchsight job show {}\n", TextOf(rows.front(), "job_id"));
     std::ranges::move(rows, std::back_inserter(rows_));
   }
 

@@ -1,17 +1,18 @@
 #include "scrapers/slurm/desk.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "fmt/format.h"
 #include "scrapers/slurm/commands.h"
 #include "scrapers/slurm/fields.h"
-#include "scrapers/slurm/gres.h"
 #include "scrapers/slurm/job_files.h"
 #include "scrapers/slurm/outcome.h"
 #include "scrapers/slurm/owner_names.h"
 #include "scrapers/slurm/sacct.h"
 #include "scrapers/slurm/squeue.h"
+#include "scrapers/slurm/sstat.h"
 #include "scrapers/text/status_macros.h"
 #include "scrapers/text/strings.h"
 #include "scrapers/text/values.h"
@@ -62,24 +63,19 @@ class Desk final : public JobDesk {
   // sstat knows only the steps that are running, and sacct only those that have ended.
   absl::Status Measure(Job& job) override {
     const std::string id = job.raw_id.empty() ? job.id : job.raw_id;
-    ASSIGN_OR_RETURN(const std::string running, Run({"sstat", "-a", "-n", "-P", "--noconvert", "-j",
-                                                     id, "-o", "TRESUsageInTot"}));
-    Amount cpu_seconds;
-    for (std::string_view step : Words(running)) {
-      if (const Amount bytes = IfMeasured(TresValue(step, "mem"))) {
-        job.usage.memory_bytes = job.usage.memory_bytes.value_or(0) + *bytes;
-      }
-      if (!TakePrefix(step, "cpu=")) continue;
-      // An extern step can show a placeholder of millions of years.
-      const Amount seconds = ParseClockDuration(TakeUntil(step, ','));
-      if (seconds && *seconds < 1e12) cpu_seconds = cpu_seconds.value_or(0) + *seconds;
+    ASSIGN_OR_RETURN(const CommandResult running, io_.commands.Run(UsageCommand({id})));
+    ASSIGN_OR_RETURN(const Parsed<UsageSample> samples, ParseSstat(running.out, running.err));
+    if (samples.records.empty()) {
+      const std::string_view said = Trim(running.err);
+      return said.empty() ? absl::OkStatus() : absl::UnavailableError(ToAbsl(said));
     }
-    if (!cpu_seconds) return absl::OkStatus();
+    job.usage.memory_bytes = samples.records.front().memory_bytes;
+    double cpu_seconds = samples.records.front().cpu_seconds;
     ASSIGN_OR_RETURN(const std::string ended,
                      Run({"sacct", "-n", "-P", "-j", id, "-o", "JobIDRaw,TotalCPU"}));
     for (std::string_view row : Words(ended)) {
       if (TakePrefix(row, id + ".")) {
-        *cpu_seconds += ParseClockDuration(row.substr(row.find('|') + 1)).value_or(0);
+        cpu_seconds += ParseClockDuration(row.substr(row.find('|') + 1)).value_or(0);
       }
     }
     job.usage.cpu_seconds = cpu_seconds;

@@ -1,0 +1,123 @@
+// The job commands on the schedulers that do not run here. Their listings are the recordings of
+// fixtures/recordings; the replies about one job are cut from those, or written from the manuals.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { runBatchsight } from './support/batchsight.mjs';
+import { shellQuote, standIns, tempDir, tempFile } from './support/files.mjs';
+import { root } from './support/paths.mjs';
+
+const reply = (scheduler, name) => path.join(root, `tests/fixtures/recordings/${scheduler}-busy/replies/${name}.stdout`);
+const cat = (file) => `cat ${shellQuote(file)}`;
+
+function desk(t, scheduler, scripts) {
+  const commands = standIns(t, scripts);
+  const run = (...args) => runBatchsight([...args, `--scheduler=${scheduler}`], { env: { PATH: commands.bin } });
+  const json = async (...args) => {
+    const { status, stdout, stderr } = await run(...args, '--json');
+    assert.equal(status, 0, stderr);
+    return JSON.parse(stdout);
+  };
+  return { ...commands, run, json, show: (id) => json('job', 'show', id, '--exporter.url=none') };
+}
+
+/** The captured server, with every home directory moved to `home`. */
+function pbsDesk(t, scheduler, home = '/nonexistent') {
+  const jobs = tempFile(t, 'jobs', fs.readFileSync(reply(scheduler, 'qstat-jobs'), 'utf8').replace(/\/home\/(alice|bob|carol)/g, home));
+  const qstat = `case "$*" in
+    -Q*) ${cat(reply(scheduler, 'qstat-queues'))} ;;
+    -B*) ${cat(reply(scheduler, 'qstat-server'))} ;;
+    *\\ 14|*\\ 99*) echo "qstat: Unknown Job Id 14.head" >&2; exit 153 ;;
+    *) ${cat(jobs)} ;;
+  esac`;
+  return desk(t, scheduler, { qstat, pbsnodes: cat(reply(scheduler, 'pbsnodes')), qdel: '' });
+}
+
+// True values are those of the captures' qsub lines.
+const PBS_CASES = {
+  torque: { id: '10', running: 6, hard: '-p', pausedCpus: 21 },
+  pbs: { id: '11', running: 5, hard: '-Wforce', pausedCpus: 4 },
+};
+for (const [scheduler, { id, running, hard, pausedCpus }] of Object.entries(PBS_CASES)) {
+  test(`${scheduler}: jobs, queues and show`, async (t) => {
+    const { json, show, run } = pbsDesk(t, scheduler);
+    assert.equal((await json('jobs', '--state=running')).length, running);
+    const paused = (await json('queues')).find(({ name }) => name === 'paused');
+    assert.deepEqual([paused.state, paused.pending_cpus], ['paused', pausedCpus]);
+    const [job] = await show(`${id}.head`);
+    assert.deepEqual(
+      [job.job_id, job.name, job.cpus, job.memory_bytes, job.time_limit_seconds, job.nodes, job.stdout],
+      [id, 'run_two_cpus', 2, 2 ** 31, 360_000, ['node01'], `/nonexistent/run_two_cpus.o${id}`],
+    );
+    assert.match((await run('job', 'show', '99')).stderr, /there is no job 99/);
+  });
+
+  test(`${scheduler}: a kill names the job as qdel does, and passes on a refusal`, async (t) => {
+    const { run, calls, set } = pbsDesk(t, scheduler);
+    for (const args of [[id], ['--hard', `${id}.head`], ['14'], ['14_2'], ['14[3]']]) assert.equal((await run('job', 'kill', ...args)).status, 0, args.join());
+    assert.deepEqual(calls('qdel'), [id, `${hard} ${id}.head`, '14[]', '14[2]', '14[3]']);
+    set('qdel', 'echo "qdel: Unauthorized Request" >&2; exit 159');
+    const { status, stderr } = await run('job', 'kill', id);
+    assert.deepEqual([status, stderr], [1, `batchsight: job ${id}: qdel: Unauthorized Request\n`]);
+  });
+
+  test(`${scheduler}: logs come from the job's files, or say why not`, async (t) => {
+    const home = tempDir(t);
+    const { run } = pbsDesk(t, scheduler, home);
+    const missing = await run('job', 'logs', id);
+    assert.equal(missing.status, 1);
+    assert.match(missing.stderr, /may stay on its first node until it ends/);
+
+    const file = path.join(home, `run_two_cpus.o${id}`);
+    fs.writeFileSync(file, 'one\ntwo\nthree\n');
+    const [earlier, later] = [new Date('2026-12-01'), new Date('2026-12-26')];
+    fs.utimesSync(file, earlier, earlier);
+    assert.equal((await run('job', 'logs', id)).stdout, '', 'a file from before the job is not its output');
+    fs.utimesSync(file, later, later);
+    assert.equal((await run('job', 'logs', id)).stdout, 'one\ntwo\nthree\n');
+    assert.equal((await run('job', 'logs', '--tail=2', id)).stdout, 'two\nthree\n');
+  });
+}
+
+test('torque: a finished job shows how it ended', async (t) => {
+  const [job] = await pbsDesk(t, 'torque').show('1');
+  assert.deepEqual([job.state, job.outcome, job.exit_code, job.cpu_efficiency], ['finished', 'failed', 3, 3 / 28]);
+});
+
+test('lsf: each command runs the tool that the manual names', async (t) => {
+  const { run, json, show, calls } = desk(t, 'lsf', {
+    bjobs: `case "$*" in -script*) echo '#BSUB -n 6' ;; *\\ 99) echo 'Job <99> is not found' >&2; exit 255 ;; *) ${cat(reply('lsf', 'bjobs'))} ;; esac`,
+    bpeek: String.raw`printf '<< output from stdout >>\nstep 1\n\n<< output from stderr >>\nslow\n'`,
+    bkill: 'echo "Job <101> is being terminated"',
+  });
+  assert.deepEqual((await json('jobs', '--user=bob', '--queue=gpu', '--state=running')).map(({ name }) => name), ['./train --key secret']);
+  const [job] = await show('101');
+  assert.deepEqual([job.cpus, job.nodes, job.cpu_efficiency, job.time_efficiency], [6, ['n1', 'n2'], 36000.5 / (6 * 7200), 0.5]);
+  assert.match((await run('job', 'show', '99')).stderr, /there is no job 99/);
+  assert.equal((await run('job', 'script', '101')).stdout, '#BSUB -n 6\n');
+  assert.deepEqual(await run('job', 'logs', '101'), { status: 0, signal: null, stdout: 'step 1\n', stderr: 'slow\n' });
+  assert.equal((await run('job', 'kill', '--hard', '101')).stdout, 'Job <101> is being terminated\n');
+  // To bkill, 0 is every job of the caller.
+  assert.equal((await run('job', 'kill', '0')).status, 1);
+  assert.deepEqual(calls('bkill'), ['-r 101']);
+});
+
+const TOOLS = { slurm: ['squeue', 'scancel'], gridengine: ['qstat', 'qdel'], torque: ['qstat', 'qdel'], pbs: ['qstat', 'qdel'], lsf: ['bjobs', 'bkill'] };
+for (const [scheduler, tools] of Object.entries(TOOLS)) {
+  test(`${scheduler}: what is no id reaches no command`, async (t) => {
+    const { bin, calls } = standIns(t, Object.fromEntries(tools.map((name) => [name, ''])));
+    for (const id of ['-u', '--me', 'all', '*', '', '1;reboot', '1 2', '1_-2', '1.head -p', '1.-p@x', '1,', '4294967296', '$(id)', '1_*', '١']) {
+      const { status, stderr } = await runBatchsight(['job', 'kill', `--scheduler=${scheduler}`, '--', '7', id], { env: { PATH: bin } });
+      assert.equal(status, 2, `${id}: ${stderr}`);
+    }
+    assert.deepEqual(tools.flatMap(calls), []);
+  });
+
+  test(`${scheduler}: an outage is no empty list`, async (t) => {
+    const { run } = desk(t, scheduler, { [tools[0]]: 'echo "cannot reach the server" >&2; exit 1' });
+    const { status, stdout, stderr } = await run('jobs', '--json');
+    assert.deepEqual([status, stdout], [1, '']);
+    assert.match(stderr, /cannot reach the server/);
+  });
+}
