@@ -11,7 +11,7 @@ install(FILES systemd/batchsight.service systemd/batchsight-node.service
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME batchsight)
 install(DIRECTORY ${top}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES ${top}/README.md ${top}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ${top}/README.md ${top}/CONTRIBUTING.md ${top}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 if(EXISTS ${BATCHSIGHT_CIVETWEB_SOURCE}/LICENSE.md)
   install(FILES ${BATCHSIGHT_CIVETWEB_SOURCE}/LICENSE.md
           DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/civetweb)

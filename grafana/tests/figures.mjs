@@ -1,6 +1,10 @@
 // The headline figures and tables, against what the schedulers print.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
 import { GIB, HOUR } from '../../tests/e2e/support/accounting.mjs';
+import { root } from '../../tests/e2e/support/paths.mjs';
+import { get } from '../../tests/e2e/support/processes.mjs';
 import { cpuHoursByGroup, listedJobs, slurmNodes, sum } from './truth.mjs';
 
 const SLURM = { cluster: 'simulated' };
@@ -80,10 +84,7 @@ export async function checkFigures(t, site) {
       const { id } = reused[0];
       const page = await open('job', { cluster, job_id: id });
       assert.equal((await page.table('Job $job_id'))[0].User, running(cluster).find((job) => job.id === id).user);
-      assert.equal(
-        (await page.table('Commands'))[0]['End it'],
-        cluster === 'simulated' ? `scancel ${id}` : `bkill '${id}'`,
-      );
+      assert.equal((await page.table('Commands'))[0]['End it'], `batchsight job kill ${id}`);
     }
   });
 
@@ -95,7 +96,21 @@ export async function checkFigures(t, site) {
       assert.deepEqual([row.Tasks, row.Waiting + row.Running + row.Done + row.Failed], [48, 48]);
     const task = (await page.table('Jobs')).find((row) => row.Code === 'RUN' && row.Job.includes('_')).Job;
     const [commands] = await (await open('job', { ...LSF, job_id: task })).table('Commands');
-    assert.equal(commands['Find its log'], `bpeek '${task.replace('_', '[')}]'`);
+    assert.equal(commands['Its output'], `batchsight job logs ${task}`);
+    const rest = (await page.table('Jobs')).find((row) => row.Job.endsWith('_*'));
+    const [ofRest] = await (await open('job', { cluster: rest.Cluster, job_id: rest.Job })).table('Commands');
+    assert.equal(ofRest['See it'], `batchsight job show ${rest.Job.slice(0, -2)}`);
+    assert.ok(!ofRest['End it']);
+  });
+
+  await t.test('each query for those who come from another Slurm exporter has an answer', async () => {
+    const page = fs.readFileSync(path.join(root, 'docs/slurm-exporters.md'), 'utf8');
+    const queries = [...page.matchAll(/`([^`]*\b(?:hpc|batchsight)[_:][^`]*)`/g)].map(([, query]) => query);
+    assert.ok(queries.length > 40);
+    for (const query of queries) {
+      const reply = await get(`${site.url}/api/v1/query?${new URLSearchParams({ query, time: to })}`);
+      assert.notDeepEqual(JSON.parse(reply).data.result, [], query);
+    }
   });
 
   await t.test("Table rows keeps the largest jobs, and a user's page only that user's", async () => {

@@ -56,6 +56,7 @@ test('dashboards', async (t) => {
   const siteAt = (address) => ({
     ...clusters,
     ...steps,
+    url: address,
     open: (name, chosen, period) => view(address, dashboardNamed(name), { ...steps, ...period }, chosen),
   });
 

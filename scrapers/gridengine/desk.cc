@@ -84,13 +84,13 @@ class Desk final : public JobDesk {
     if (live.empty() || !live.front().array_id.empty()) ended = FindEnded(number);
     std::vector<JobDetail> found;
     // Numbers wrap.
-    const Instant submitted = live.empty() ? Instant() : live.front().submit_time;
+    const double submitted = live.empty() ? 0 : live.front().submit_time.value_or(0);
     for (Job& job : live) {
       ended.erase(job.id);
       found.push_back({.job = std::move(job)});
     }
     for (auto& [id, detail] : ended) {
-      if (detail.job.end_time >= submitted) found.push_back(std::move(detail));
+      if (detail.job.end_time.value_or(0) >= submitted) found.push_back(std::move(detail));
     }
     std::erase_if(found, [&](const JobDetail& each) { return !ref.Covers(each.job); });
     for (JobDetail& detail : found) ApplyJobFiles(records_[number], detail);

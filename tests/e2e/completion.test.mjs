@@ -9,7 +9,10 @@ import { output } from './support/processes.mjs';
 async function complete(line) {
   const script = `. "$0"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); word=\${!#}
     _batchsight "$1" "\${word#=}"; echo "\${COMPREPLY[@]}"`;
-  const words = line.replace(/=(?=.)/, '= ').replace('=', ' =').split(' ');
+  const words = line
+    .replace(/=(?=.)/, '= ')
+    .replace('=', ' =')
+    .split(' ');
   const args = ['-c', script, path.join(root, 'packaging/completion.bash'), built('batchsight'), ...words];
   return (await output('/bin/bash', args, { env: isolated({ PATH: '/usr/bin:/bin' }) })).split(/\s/).filter(Boolean);
 }
@@ -33,7 +36,8 @@ test('every subcommand offers each flag that its help lists', async () => {
   for (const command of pending) {
     const { stdout } = await runBatchsight([...command, '--help']);
     const flags = await complete([...command, '--'].join(' '));
-    for (const [, flag] of stdout.matchAll(/^ {1,4}(?:-\w,)?(--[\w.-]+)/gm)) assert.ok(flags.includes(flag), `${command} ${flag}`);
+    for (const [, flag] of stdout.matchAll(/^ {1,4}(?:-\w,)?(--[\w.-]+)/gm))
+      assert.ok(flags.includes(flag), `${command} ${flag}`);
     const subcommands = (await complete([...command, ''].join(' '))).filter((word) => !word.startsWith('-'));
     pending.push(...subcommands.map((name) => [...command, name]));
   }

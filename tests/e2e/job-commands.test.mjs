@@ -1,14 +1,18 @@
 // The job commands on the schedulers that do not run here. Their listings are the recordings of
 // fixtures/recordings; the replies about one job are cut from those, or written from the manuals.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
 import { test } from 'node:test';
 import { runBatchsight } from './support/batchsight.mjs';
 import { shellQuote, standIns, tempDir, tempFile } from './support/files.mjs';
+import { defer } from './support/lifetime.mjs';
 import { root } from './support/paths.mjs';
 
-const reply = (scheduler, name) => path.join(root, `tests/fixtures/recordings/${scheduler}-busy/replies/${name}.stdout`);
+const reply = (scheduler, name) =>
+  path.join(root, `tests/fixtures/recordings/${scheduler}-busy/replies/${name}.stdout`);
 const cat = (file) => `cat ${shellQuote(file)}`;
 
 function desk(t, scheduler, scripts) {
@@ -24,7 +28,11 @@ function desk(t, scheduler, scripts) {
 
 /** The captured server, with every home directory moved to `home`. */
 function pbsDesk(t, scheduler, home = '/nonexistent') {
-  const jobs = tempFile(t, 'jobs', fs.readFileSync(reply(scheduler, 'qstat-jobs'), 'utf8').replace(/\/home\/(alice|bob|carol)/g, home));
+  const jobs = tempFile(
+    t,
+    'jobs',
+    fs.readFileSync(reply(scheduler, 'qstat-jobs'), 'utf8').replace(/\/home\/(alice|bob|carol)/g, home),
+  );
   const qstat = `case "$*" in
     -Q*) ${cat(reply(scheduler, 'qstat-queues'))} ;;
     -B*) ${cat(reply(scheduler, 'qstat-server'))} ;;
@@ -55,7 +63,8 @@ for (const [scheduler, { id, running, hard, pausedCpus }] of Object.entries(PBS_
 
   test(`${scheduler}: a kill names the job as qdel does, and passes on a refusal`, async (t) => {
     const { run, calls, set } = pbsDesk(t, scheduler);
-    for (const args of [[id], ['--hard', `${id}.head`], ['14'], ['14_2'], ['14[3]']]) assert.equal((await run('job', 'kill', ...args)).status, 0, args.join());
+    for (const args of [[id], ['--hard', `${id}.head`], ['14'], ['14_2'], ['14[3]']])
+      assert.equal((await run('job', 'kill', ...args)).status, 0, args.join());
     assert.deepEqual(calls('qdel'), [id, `${hard} ${id}.head`, '14[]', '14[2]', '14[3]']);
     set('qdel', 'echo "qdel: Unauthorized Request" >&2; exit 159');
     const { status, stderr } = await run('job', 'kill', id);
@@ -85,15 +94,50 @@ test('torque: a finished job shows how it ended', async (t) => {
   assert.deepEqual([job.state, job.outcome, job.exit_code, job.cpu_efficiency], ['finished', 'failed', 3, 3 / 28]);
 });
 
+test('a login file reads the same however it was saved, or names its fault', async (t) => {
+  const seen = [];
+  const server = http.createServer((request, response) => {
+    seen.push([request.url, request.headers.authorization]);
+    response.writeHead(404).end();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  defer(t, () => server.close().closeAllConnections());
+  const { run } = pbsDesk(t, 'torque');
+  const show = (text) =>
+    run(
+      'job',
+      'show',
+      '10',
+      `--exporter.url=http://127.0.0.1:${server.address().port}`,
+      `--exporter.login-file=${tempFile(t, 'login', text)}`,
+    );
+  const login = 'alice:pass wörd:1';
+  for (const text of [login, `${login}\n`, `\ufeff${login}\r\n\r\n`]) {
+    assert.match((await show(text)).stdout, /has not seen this job/);
+    assert.deepEqual(seen.pop(), ['/api/v1/jobs/10', `Basic ${Buffer.from(login).toString('base64')}`]);
+  }
+  for (const text of ['', 'secret', `${login}\nX-Other: 1`, Buffer.from(`\ufeff${login}`, 'utf16le')]) {
+    const { status, stderr } = await show(text);
+    assert.deepEqual([status, seen], [2, []]);
+    assert.match(stderr, /must hold one line of UTF-8: USER:PASSWORD/);
+  }
+});
+
 test('lsf: each command runs the tool that the manual names', async (t) => {
   const { run, json, show, calls } = desk(t, 'lsf', {
     bjobs: `case "$*" in -script*) echo '#BSUB -n 6' ;; *\\ 99) echo 'Job <99> is not found' >&2; exit 255 ;; *) ${cat(reply('lsf', 'bjobs'))} ;; esac`,
     bpeek: String.raw`printf '<< output from stdout >>\nstep 1\n\n<< output from stderr >>\nslow\n'`,
     bkill: 'echo "Job <101> is being terminated"',
   });
-  assert.deepEqual((await json('jobs', '--user=bob', '--queue=gpu', '--state=running')).map(({ name }) => name), ['./train --key secret']);
+  assert.deepEqual(
+    (await json('jobs', '--user=bob', '--queue=gpu', '--state=running')).map(({ name }) => name),
+    ['./train --key secret'],
+  );
   const [job] = await show('101');
-  assert.deepEqual([job.cpus, job.nodes, job.cpu_efficiency, job.time_efficiency], [6, ['n1', 'n2'], 36000.5 / (6 * 7200), 0.5]);
+  assert.deepEqual(
+    [job.cpus, job.nodes, job.cpu_efficiency, job.time_efficiency],
+    [6, ['n1', 'n2'], 36000.5 / (6 * 7200), 0.5],
+  );
   assert.match((await run('job', 'show', '99')).stderr, /there is no job 99/);
   assert.equal((await run('job', 'script', '101')).stdout, '#BSUB -n 6\n');
   assert.deepEqual(await run('job', 'logs', '101'), { status: 0, signal: null, stdout: 'step 1\n', stderr: 'slow\n' });
@@ -103,12 +147,36 @@ test('lsf: each command runs the tool that the manual names', async (t) => {
   assert.deepEqual(calls('bkill'), ['-r 101']);
 });
 
-const TOOLS = { slurm: ['squeue', 'scancel'], gridengine: ['qstat', 'qdel'], torque: ['qstat', 'qdel'], pbs: ['qstat', 'qdel'], lsf: ['bjobs', 'bkill'] };
+const TOOLS = {
+  slurm: ['squeue', 'scancel'],
+  gridengine: ['qstat', 'qdel'],
+  torque: ['qstat', 'qdel'],
+  pbs: ['qstat', 'qdel'],
+  lsf: ['bjobs', 'bkill'],
+};
 for (const [scheduler, tools] of Object.entries(TOOLS)) {
   test(`${scheduler}: what is no id reaches no command`, async (t) => {
     const { bin, calls } = standIns(t, Object.fromEntries(tools.map((name) => [name, ''])));
-    for (const id of ['-u', '--me', 'all', '*', '', '1;reboot', '1 2', '1_-2', '1.head -p', '1.-p@x', '1,', '4294967296', '$(id)', '1_*', '١']) {
-      const { status, stderr } = await runBatchsight(['job', 'kill', `--scheduler=${scheduler}`, '--', '7', id], { env: { PATH: bin } });
+    for (const id of [
+      '-u',
+      '--me',
+      'all',
+      '*',
+      '',
+      '1;reboot',
+      '1 2',
+      '1_-2',
+      '1.head -p',
+      '1.-p@x',
+      '1,',
+      '4294967296',
+      '$(id)',
+      '1_*',
+      '١',
+    ]) {
+      const { status, stderr } = await runBatchsight(['job', 'kill', `--scheduler=${scheduler}`, '--', '7', id], {
+        env: { PATH: bin },
+      });
       assert.equal(status, 2, `${id}: ${stderr}`);
     }
     assert.deepEqual(tools.flatMap(calls), []);

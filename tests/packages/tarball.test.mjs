@@ -24,18 +24,32 @@ async function unpack(t) {
   await output('tar', ['-xf', tarball, '-C', prefix, '--strip-components=1']);
   const libraries = fs.readdirSync(path.join(prefix, 'lib/batchsight'));
   const program = path.join(prefix, 'bin/batchsight');
-  return { prefix, program, libraries, objects: [program, ...libraries.map((name) => path.join(prefix, 'lib/batchsight', name))] };
+  return {
+    prefix,
+    program,
+    libraries,
+    objects: [program, ...libraries.map((name) => path.join(prefix, 'lib/batchsight', name))],
+  };
 }
 
 test('it brings every library but glibc, and needs no symbol newer than glibc 2.28', async (t) => {
   const { libraries, objects } = await unpack(t);
   const headers = await output('objdump', ['--private-headers', ...objects]);
   const needed = [...headers.matchAll(/NEEDED +(\S+)/g)].map(([, name]) => name);
-  assert.deepEqual(needed.filter((name) => !GLIBC.test(name) && !libraries.includes(name)), []);
-  assert.deepEqual(libraries.filter((name) => GLIBC.test(name)), []);
+  assert.deepEqual(
+    needed.filter((name) => !GLIBC.test(name) && !libraries.includes(name)),
+    [],
+  );
+  assert.deepEqual(
+    libraries.filter((name) => GLIBC.test(name)),
+    [],
+  );
   const versions = [...new Set(headers.match(/\bGLIBC_\S+/g))];
   assert.ok(versions.includes('GLIBC_2.2.5'));
-  assert.deepEqual(versions.filter((version) => !(Number(version.split('.')[1]) <= 28)), []);
+  assert.deepEqual(
+    versions.filter((version) => !(Number(version.split('.')[1]) <= 28)),
+    [],
+  );
 });
 
 test('no file names a directory of the machine that built it', async (t) => {
@@ -44,12 +58,15 @@ test('no file names a directory of the machine that built it', async (t) => {
   assert.deepEqual({ status, stdout }, { status: 1, stdout: '' });
 });
 
-test("a link to it runs, whatever LD_LIBRARY_PATH holds", async (t) => {
+test('a link to it runs, whatever LD_LIBRARY_PATH holds', async (t) => {
   const { program, libraries } = await unpack(t);
   const elsewhere = tempDir(t);
   for (const name of libraries) fs.writeFileSync(path.join(elsewhere, name), 'not a library');
   fs.symlinkSync(program, path.join(elsewhere, 'batchsight'));
-  assert.match(await output(path.join(elsewhere, 'batchsight'), ['--version'], { env: { LD_LIBRARY_PATH: elsewhere } }), /^batchsight /);
+  assert.match(
+    await output(path.join(elsewhere, 'batchsight'), ['--version'], { env: { LD_LIBRARY_PATH: elsewhere } }),
+    /^batchsight /,
+  );
 });
 
 test("it trusts the host's authorities", async (t) => {
@@ -57,10 +74,13 @@ test("it trusts the host's authorities", async (t) => {
   const { program } = await unpack(t);
   const files = webFiles(t);
   const requests = [];
-  const server = https.createServer({ cert: files.read('server.crt'), key: files.read('server.key') }, (request, response) => {
-    requests.push(request.url);
-    response.writeHead(404).end();
-  });
+  const server = https.createServer(
+    { cert: files.read('server.crt'), key: files.read('server.key') },
+    (request, response) => {
+      requests.push(request.url);
+      response.writeHead(404).end();
+    },
+  );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   defer(t, () => server.close().closeAllConnections());
   const poll = [program, 'once', `--slurm.rest.url=https://127.0.0.1:${server.address().port}`];
@@ -87,7 +107,9 @@ test('the tarball, live', async (t) => {
     await system.bind(path.join(toolchain, 'x86_64-conda-linux-gnu/sysroot'), '/opt/sysroot');
     const onOld = `/opt/sysroot/lib64/ld-linux-x86-64.so.2 --inhibit-cache --library-path /opt/sysroot/lib64`;
     assert.match(await system.shell(`${onOld} /opt/sysroot/lib64/libc.so.6`), /version 2\.28/);
-    const page = await system.shell(`LD_BIND_NOW=1 SLURM_CONF=${slurm.dir}/etc/slurm.conf ${onOld} /usr/local/bin/batchsight once`);
+    const page = await system.shell(
+      `LD_BIND_NOW=1 SLURM_CONF=${slurm.dir}/etc/slurm.conf ${onOld} /usr/local/bin/batchsight once`,
+    );
     assert.equal(parseMetrics(page).sum('hpc_workload_cpus', { user: 'alice', state: 'running' }), 3);
   });
 });

@@ -62,42 +62,33 @@ export const advicePanels = () => [
   }),
 ];
 
-// ID is the job as the scheduler writes it, and $1 its number alone.
-const COMMANDS = {
-  slurm: { task: '$0', show: 'scontrol show job ID', log: 'scontrol show job ID | grep StdOut', end: 'scancel ID' },
-  lsf: { task: '$1[$2]', show: "bjobs -l 'ID'", log: "bpeek 'ID'", end: "bkill 'ID'" },
-  'pbs|torque': {
-    task: '$1[$2]',
-    show: "qstat -f 'ID'",
-    log: "qstat -f 'ID' | grep -A1 Output_Path",
-    end: "qdel 'ID'",
-  },
-  gridengine: { task: '$1.$2', show: 'qstat -j $1', log: 'qstat -j $1 | grep -e cwd -e _path', end: 'qdel ID' },
-};
+/** Sets `label` to a job command, with the id that `pattern` picks out. */
+const withCommand = (query: string, label: string, verb: string, pattern: string) =>
+  `label_replace(${query}, "${label}", "batchsight job ${verb} $1", "job_id", "${pattern}")`;
 
-function commandsOf([scheduler, { task, ...commands }]: [string, (typeof COMMANDS)['slurm']]): string {
-  const job = `${once(ofJob('hpc_job_info', 'state!="finished"'), 'job_id')} and on (cluster) ${series('batchsight_cluster_info', `scheduler=~"${scheduler}"`)}`;
-  const written = (query: string, label: string, text: string, pattern: string) =>
-    `label_replace(${query}, "${label}", "${text}", "job_id", "${pattern}")`;
-  return Object.entries(commands).reduce((query, [label, command]) => {
-    const whole = written(query, label, command.replaceAll('ID', '$1'), '([0-9]+)');
-    return written(whole, label, command.replaceAll('ID', task), '([0-9]+)_([0-9]+)');
-  }, job);
+const ONE_JOB = '([0-9]+(?:_[0-9]+)?)';
+
+function commands(): string {
+  // An array's waiting tasks are read as the array, but a kill of that would end the running ones too.
+  const killable = withCommand(once(ofJob('hpc_job_info', 'state!="finished"'), 'job_id'), 'kill', 'kill', ONE_JOB);
+  const job = `${killable} or on (cluster) ${once(latest(ofJob('hpc_job_info')), 'job_id')}`;
+  return ['show', 'script', 'logs'].reduce((query, verb) => withCommand(query, verb, verb, `${ONE_JOB}(?:_[*])?`), job);
 }
 
 export const commandsTable = () =>
   table({
     title: 'Commands',
-    description: 'To type on a login node of this cluster.',
-    absent: 'Only for a job that waits or runs',
+    description: 'To type on a login node of this cluster. Add --follow to logs to watch the output grow.',
+    absent: NO_JOB,
     width: 24,
     height: 4,
-    rows: Object.entries(COMMANDS).map(commandsOf).join(' or '),
+    rows: commands(),
     keys: [],
     sortBy: { title: 'See it' },
     columns: [
       { title: 'See it', label: 'show' },
-      { title: 'Find its log', label: 'log' },
-      { title: 'End it', label: 'end' },
+      { title: 'Its script', label: 'script' },
+      { title: 'Its output', label: 'logs' },
+      { title: 'End it', label: 'kill' },
     ],
   });

@@ -26,17 +26,21 @@ async function startService(system, name, { command, volumes }, port) {
 }
 
 async function testCompose(t, system) {
-  if (!fs.existsSync(compose)) return skipWithout(t, 'docker-compose, which scripts/test --all installs with micromamba');
+  if (!fs.existsSync(compose))
+    return skipWithout(t, 'docker-compose, which scripts/test --all installs with micromamba');
   await system.bind(path.join(root, 'build/tools'), '/opt/tools');
   const config = (variables) =>
-    system.shell(`cd /usr/share/batchsight; ${variables} /opt/tools/kubernetes/bin/docker-compose config --format=json`);
+    system.shell(
+      `cd /usr/share/batchsight; ${variables} /opt/tools/kubernetes/bin/docker-compose config --format=json`,
+    );
   await assert.rejects(config(''), /choose the password/);
   const { services } = JSON.parse(await config('GRAFANA_PASSWORD=secret'));
   for (const { type, source } of services.grafana.volumes) if (type === 'bind') await system.shell(`ls ${source}/*`);
 
   await startService(system, 'alertmanager', services.alertmanager, 9093);
   await startService(system, 'prometheus', services.prometheus, 9090);
-  const api = async (request) => JSON.parse(await system.get(`${services.grafana.environment.BATCHSIGHT_PROMETHEUS_URL}/api/v1/${request}`)).data;
+  const api = async (request) =>
+    JSON.parse(await system.get(`${services.grafana.environment.BATCHSIGHT_PROMETHEUS_URL}/api/v1/${request}`)).data;
   assert.match(JSON.stringify(await api('rules')), /HpcSchedulerUnreachable/);
   await eventually('a scrape', async () => {
     const { result } = await api(`query?query=${encodeURIComponent('sum(hpc_workload_cpus{user="alice"})')}`);
@@ -49,7 +53,10 @@ test('the .deb, live', async (t) => {
   if (!slurm) return;
   const dir = tempDir(t);
   await output('cpack', ['--config', built('CPackConfig.cmake'), '-B', dir]);
-  const deb = path.join(dir, fs.readdirSync(dir).find((name) => name.endsWith('.deb')));
+  const deb = path.join(
+    dir,
+    fs.readdirSync(dir).find((name) => name.endsWith('.deb')),
+  );
   const system = await scratchRoot(t, slurm);
   await system.bind(deb, '/mnt/batchsight.deb');
   await system.shell('dpkg --install /mnt/batchsight.deb');
@@ -64,15 +71,24 @@ test('the .deb, live', async (t) => {
 
   await t.test("an upgrade keeps the administrator's settings, and a purge the ledger", async () => {
     const ledger = await system.shell('ls /var/lib/batchsight');
-    assert.match(await system.shell('dpkg --install /mnt/batchsight.deb; cat /etc/default/batchsight'), /^SLURM_CONF=/m);
+    assert.match(
+      await system.shell('dpkg --install /mnt/batchsight.deb; cat /etc/default/batchsight'),
+      /^SLURM_CONF=/m,
+    );
     await system.shell('dpkg --purge batchsight');
-    assert.equal(await system.shell('ls -d /usr/{bin,share}/batchsight /etc/batchsight /etc/default/batchsight* 2>/dev/null || true'), '');
+    assert.equal(
+      await system.shell(
+        'ls -d /usr/{bin,share}/batchsight /etc/batchsight /etc/default/batchsight* 2>/dev/null || true',
+      ),
+      '',
+    );
     assert.equal(await system.shell('ls /var/lib/batchsight'), ledger);
   });
 });
 
 test("the checkout's Compose file mounts only what exists", async (t) => {
-  if (!fs.existsSync(compose)) return skipWithout(t, 'docker-compose, which scripts/test --all installs with micromamba');
+  if (!fs.existsSync(compose))
+    return skipWithout(t, 'docker-compose, which scripts/test --all installs with micromamba');
   const { status, stdout, stderr } = await run(compose, ['--profile=slurmrestd', 'config', '--format=json'], {
     cwd: path.join(root, 'packaging/compose'),
     env: { GRAFANA_PASSWORD: 'secret', SLURM_TOKEN_DIR: tempDir(t) },
@@ -80,7 +96,10 @@ test("the checkout's Compose file mounts only what exists", async (t) => {
   assert.equal(status, 0, stderr);
   const { services } = JSON.parse(stdout);
   const sources = Object.values(services).flatMap(({ volumes }) => volumes.filter(({ type }) => type === 'bind'));
-  assert.deepEqual(sources.filter(({ source }) => !fs.existsSync(source)), []);
+  assert.deepEqual(
+    sources.filter(({ source }) => !fs.existsSync(source)),
+    [],
+  );
   const help = await output(built('batchsight'), ['serve', '--help']);
   for (const flag of services.batchsight.command.slice(1)) assert.ok(help.includes(`  ${flag.split('=')[0]} `), flag);
 });

@@ -22,8 +22,12 @@ const byName = (groups) => Object.fromEntries(groups.map((group) => [group.name,
 /** Installs a mode's example in a namespace of its name, and runs `check` on it. Then upgrades and uninstalls it. */
 async function lifeCycle(kube, mode, { level = 'restricted', values = {}, given = [], left = [] }, check) {
   const labels = { 'pod-security.kubernetes.io/enforce': level };
-  await kube.create([{ kind: 'Namespace', metadata: { name: mode, labels } }, ...given].map((each) => ({ apiVersion: 'v1', ...each })), `--namespace=${mode}`);
-  const release = (verb, ...more) => kube.helm([verb, 'hpc', chart, `--namespace=${mode}`], example(mode), values, ...more);
+  await kube.create(
+    [{ kind: 'Namespace', metadata: { name: mode, labels } }, ...given].map((each) => ({ apiVersion: 'v1', ...each })),
+    `--namespace=${mode}`,
+  );
+  const release = (verb, ...more) =>
+    kube.helm([verb, 'hpc', chart, `--namespace=${mode}`], example(mode), values, ...more);
   const own = (objects) => objects.filter(({ metadata }) => metadata.labels?.['app.kubernetes.io/instance'] === 'hpc');
   await release('install');
   const installed = await kube.objects(mode);
@@ -31,14 +35,20 @@ async function lifeCycle(kube, mode, { level = 'restricted', values = {}, given 
 
   await release('upgrade', { commonLabels: { team: 'hpc' }, image: { tag: 'next' } });
   const upgraded = own(await kube.objects(mode));
-  assert.deepEqual(upgraded.map(({ metadata }) => [metadata.uid, metadata.labels.team]), own(installed).map(({ metadata }) => [metadata.uid, 'hpc']));
+  assert.deepEqual(
+    upgraded.map(({ metadata }) => [metadata.uid, metadata.labels.team]),
+    own(installed).map(({ metadata }) => [metadata.uid, 'hpc']),
+  );
   await kube.helm(['uninstall', 'hpc', `--namespace=${mode}`]);
   assert.deepEqual(kindsOf(own(await kube.objects(mode))), left);
 }
 
 /** Asks the API server whether it would admit the workload's pod. */
 const admit = (kube, { metadata, spec }, namespace = metadata.namespace) =>
-  kube.create([{ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'trial', namespace }, spec: spec.template.spec }], '--dry-run=server');
+  kube.create(
+    [{ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'trial', namespace }, spec: spec.template.spec }],
+    '--dry-run=server',
+  );
 
 function assertSelects(selector, { metadata }) {
   assert.notDeepEqual(selector, {});
@@ -49,12 +59,23 @@ async function testOutside(t, kube) {
   await lifeCycle(kube, 'outside', {}, async (objects, own) => {
     assert.deepEqual(kindsOf(own), ['ConfigMap', 'PrometheusRule', 'ScrapeConfig']);
     const groups = ofKind(own, 'PrometheusRule').flatMap(({ spec }) => spec.groups);
-    assert.deepEqual(byName(groups), byName(sourceFiles('alerts/rules').flatMap(([, text]) => YAML.parse(text, { merge: true }).groups)));
-    await output(tool('promtool'), ['check', 'rules', '--lint-fatal', tempFile(t, 'rules.json', JSON.stringify({ groups }))]);
+    assert.deepEqual(
+      byName(groups),
+      byName(sourceFiles('alerts/rules').flatMap(([, text]) => YAML.parse(text, { merge: true }).groups)),
+    );
+    await output(tool('promtool'), [
+      'check',
+      'rules',
+      '--lint-fatal',
+      tempFile(t, 'rules.json', JSON.stringify({ groups })),
+    ]);
 
     const maps = ofKind(own, 'ConfigMap');
     const parsed = (files) => Object.fromEntries(files.map(([name, text]) => [name, JSON.parse(text)]));
-    assert.deepEqual(parsed(maps.flatMap(({ data }) => Object.entries(data))), parsed(sourceFiles('grafana/dashboards')));
+    assert.deepEqual(
+      parsed(maps.flatMap(({ data }) => Object.entries(data))),
+      parsed(sourceFiles('grafana/dashboards')),
+    );
     for (const { metadata, data } of maps) {
       assert.equal(metadata.labels.grafana_dashboard, '1');
       assert.ok(Buffer.byteLength(JSON.stringify(data)) < 250 * 1024, `kubectl apply would refuse ${metadata.name}`);
@@ -74,39 +95,60 @@ async function testSlurmrestd(t, kube, slurm) {
   const secret = (name, stringData) => ({ kind: 'Secret', metadata: { name }, stringData });
   const given = [
     secret('slurm-token', { token: await slurm.shell('scontrol token') }),
-    secret('web', { 'web.yml': 'tls_server_config: {cert_file: tls.crt, key_file: tls.key}', 'tls.crt': web.read('server.crt'), 'tls.key': web.read('server.key') }),
+    secret('web', {
+      'web.yml': 'tls_server_config: {cert_file: tls.crt, key_file: tls.key}',
+      'tls.crt': web.read('server.crt'),
+      'tls.key': web.read('server.key'),
+    }),
   ];
   const cluster = {
     slurmrestd: { url: 'http://127.0.0.1:6820', user: 'root' },
     webConfig: { secretName: 'web', tls: true },
     config: { host_groups: { first: 'node\\d' } },
   };
-  await lifeCycle(kube, 'slurmrestd', { values: { cluster }, given, left: ['PersistentVolumeClaim'] }, async (objects) => {
-    const [deployment, service, monitor, policy] = ['Deployment', 'Service', 'ServiceMonitor', 'NetworkPolicy'].map((kind) => ofKind(objects, kind)[0]);
-    await admit(kube, deployment);
-    assertSelects(service.spec.selector, deployment.spec.template);
-    assertSelects(policy.spec.podSelector.matchLabels, deployment.spec.template);
-    assertSelects(monitor.spec.selector.matchLabels, service);
-    assert.equal(monitor.spec.endpoints[0].scheme, 'https');
+  await lifeCycle(
+    kube,
+    'slurmrestd',
+    { values: { cluster }, given, left: ['PersistentVolumeClaim'] },
+    async (objects) => {
+      const [deployment, service, monitor, policy] = ['Deployment', 'Service', 'ServiceMonitor', 'NetworkPolicy'].map(
+        (kind) => ofKind(objects, kind)[0],
+      );
+      await admit(kube, deployment);
+      assertSelects(service.spec.selector, deployment.spec.template);
+      assertSelects(policy.spec.podSelector.matchLabels, deployment.spec.template);
+      assertSelects(monitor.spec.selector.matchLabels, service);
+      assert.equal(monitor.spec.endpoints[0].scheme, 'https');
 
-    const pod = await startPod(t, slurm, deployment, objects, [`--cacert`, web.file('ca.crt')]);
-    await eventually('the job', async () => {
-      const page = await pod.scrape();
-      assert.equal(page.sum('hpc_workload_cpus', { cluster: 'lab', user: 'alice', state: 'running' }), 3, pod.log());
-      assert.match(page.text, /^hpc_.*(?=.*node="node1").*="first"/m);
-    });
-    await pod.stop();
-  });
+      const pod = await startPod(t, slurm, deployment, objects, [`--cacert`, web.file('ca.crt')]);
+      await eventually('the job', async () => {
+        const page = await pod.scrape();
+        assert.equal(page.sum('hpc_workload_cpus', { cluster: 'lab', user: 'alice', state: 'running' }), 3, pod.log());
+        assert.match(page.text, /^hpc_.*(?=.*node="node1").*="first"/m);
+      });
+      await pod.stop();
+    },
+  );
 }
 
 async function testClients(t, kube, slurm) {
-  const given = [{ kind: 'ConfigMap', metadata: { name: 'slurm-conf' }, data: { 'slurm.conf': slurm.read('etc/slurm.conf'), 'cgroup.conf': '' } }];
+  const given = [
+    {
+      kind: 'ConfigMap',
+      metadata: { name: 'slurm-conf' },
+      data: { 'slurm.conf': slurm.read('etc/slurm.conf'), 'cgroup.conf': '' },
+    },
+  ];
   const values = { clusterName: 'a: "b" $1', cluster: { persistence: { keep: false } } };
   await lifeCycle(kube, 'clients', { values, given }, async (objects) => {
     const [deployment] = ofKind(objects, 'Deployment');
     await admit(kube, deployment);
     const pod = await startPod(t, slurm, deployment, objects);
-    assert.equal((await pod.scrape()).sum('hpc_workload_cpus', { cluster: values.clusterName, user: 'alice', state: 'running' }), 3, pod.log());
+    assert.equal(
+      (await pod.scrape()).sum('hpc_workload_cpus', { cluster: values.clusterName, user: 'alice', state: 'running' }),
+      3,
+      pod.log(),
+    );
     await pod.stop();
   });
 }
@@ -133,16 +175,28 @@ async function testValues(t, kube) {
   await kube.helm(['package', chart, `--destination=${dir}`]);
   const render = (...values) => kube.helm(['template', 'hpc', path.join(dir, fs.readdirSync(dir)[0])], ...values);
 
-  const [, version] = /project\(batchsight VERSION (\S+)/.exec(fs.readFileSync(path.join(root, 'CMakeLists.txt'), 'utf8'));
+  const [, version] = /project\(batchsight VERSION (\S+)/.exec(
+    fs.readFileSync(path.join(root, 'CMakeLists.txt'), 'utf8'),
+  );
   const checksum = async (...values) => /checksum\/config: .*/.exec(await render(example('clients'), ...values))[0];
   assert.ok((await render(example('clients'))).includes(`image: "registry.example.org/batchsight-slurm:${version}"`));
   assert.notEqual(await checksum(), await checksum({ cluster: { config: { labels: { drop: ['name'] } } } }));
 
   const prometheusRule = { disabledAlerts: ['BatchsightDown'], alertLabels: { team: 'hpc' } };
-  const rendered = YAML.parseAllDocuments(await render(example('outside'), { prometheusRule, dashboards: { enabled: false } }));
-  const rules = ofKind(rendered.map((each) => each.toJS()), 'PrometheusRule').flatMap(({ spec }) => spec.groups).flatMap((group) => group.rules);
+  const rendered = YAML.parseAllDocuments(
+    await render(example('outside'), { prometheusRule, dashboards: { enabled: false } }),
+  );
+  const rules = ofKind(
+    rendered.map((each) => each.toJS()),
+    'PrometheusRule',
+  )
+    .flatMap(({ spec }) => spec.groups)
+    .flatMap((group) => group.rules);
   const alerts = rules.filter(({ alert }) => alert);
-  assert.ok(alerts.length > 1 && alerts.every(({ alert, labels }) => alert !== 'BatchsightDown' && labels.team === 'hpc' && labels.severity));
+  assert.ok(
+    alerts.length > 1 &&
+      alerts.every(({ alert, labels }) => alert !== 'BatchsightDown' && labels.team === 'hpc' && labels.severity),
+  );
   assert.ok(rules.every(({ record, labels }) => !record || !labels?.team));
 
   for (const [values, message] of [

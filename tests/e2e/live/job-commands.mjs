@@ -54,19 +54,34 @@ async function testListings(lab) {
     ['carol', ['--name=w*', `--queue=${lab.queue}`], ['wide']],
     ['carol', ['--node=node1'], ['wide']],
   ]) {
-    assert.deepEqual((await lab.json(user, 'jobs', ...filter)).map(({ name }) => name), names, filter.join(' '));
+    assert.deepEqual(
+      (await lab.json(user, 'jobs', ...filter)).map(({ name }) => name),
+      names,
+      filter.join(' '),
+    );
   }
-  assert.match((await lab.as('carol', 'jobs')).stdout, new RegExp(`^${running} +1 +wide +running +alice +${lab.queue} +3 +0:\\d\\d:\\d\\d +0:20:00`, 'm'));
+  assert.match(
+    (await lab.as('carol', 'jobs')).stdout,
+    new RegExp(`^${running} +1 +wide +running +alice +${lab.queue} +3 +0:\\d\\d:\\d\\d +0:20:00`, 'm'),
+  );
 
   const queue = (await lab.json('carol', 'queues')).find(({ name }) => name === lab.queue);
   const { nodes, cpus } = lab.capacity;
-  assert.deepEqual([queue.nodes, queue.nodes_idle, queue.cpus, queue.cpus_idle, queue.pending_cpus], [nodes, nodes - 1, cpus, cpus - 3, 8]);
+  assert.deepEqual(
+    [queue.nodes, queue.nodes_idle, queue.cpus, queue.cpus_idle, queue.pending_cpus],
+    [nodes, nodes - 1, cpus, cpus - 3, 8],
+  );
 
   assert.equal((await lab.as('bob', 'job', 'script', held)).stdout, SLEEP);
   const [task] = await lab.json('bob', 'job', 'show', `${held}_3`, '--exporter.url=none');
   assert.deepEqual(summary(task), [`${held}_3`, 'later', 'pending', 'bob', 2, 1]);
   assert.equal((await lab.as('bob', 'job', 'kill', `${held}_3`)).status, 0);
-  await eventually('a task fewer', async () => assert.equal((await lab.json('bob', 'jobs', '--me')).reduce((sum, { tasks }) => sum + tasks, 0), 3));
+  await eventually('a task fewer', async () =>
+    assert.equal(
+      (await lab.json('bob', 'jobs', '--me')).reduce((sum, { tasks }) => sum + tasks, 0),
+      3,
+    ),
+  );
   assert.equal((await lab.as('root', 'job', 'kill', running, held)).status, 0);
   await Promise.all([running, held].map(lab.waitUntilGone));
 }
@@ -86,7 +101,9 @@ async function testKill(lab) {
 
   assert.equal((await lab.onTerminal('alice', 'y\n', 'job', 'kill', id)).status, 0);
   await lab.waitUntilGone(id);
-  await eventually('its record', async () => assert.match((await lab.as('alice', 'job', 'kill', id)).stderr, /has already ended/));
+  await eventually('its record', async () =>
+    assert.match((await lab.as('alice', 'job', 'kill', id)).stderr, /has already ended/),
+  );
   const unknown = await lab.as('alice', 'job', 'kill', '99999');
   assert.deepEqual([unknown.status, unknown.stderr], [1, 'batchsight: there is no job 99999, or you may not see it\n']);
 }
@@ -102,7 +119,12 @@ async function testLogs(t, lab) {
   const ids = [early, `${array}_1`, `${array}_2`];
   await waitFor('every first line', () => ids.every((id) => follower.log().includes(`[${id}] first\n`)));
   assert.ok(follower.isRunning() && !follower.log().includes('last'));
-  assert.deepEqual(await lab.as('alice', 'job', 'logs', early), { status: 0, signal: null, stdout: 'first\n', stderr: 'oops\n' });
+  assert.deepEqual(await lab.as('alice', 'job', 'logs', early), {
+    status: 0,
+    signal: null,
+    stdout: 'first\n',
+    stderr: 'oops\n',
+  });
 
   lab.write('talk.sh', 'changed since');
   assert.equal((await lab.as('alice', 'job', 'script', early)).stdout, talk);
@@ -111,23 +133,41 @@ async function testLogs(t, lab) {
   assert.equal(status, 0, stderr);
   for (const id of ids) {
     const own = `${stdout}${stderr}`.split('\n').filter((line) => line.startsWith(`[${id}] `));
-    assert.deepEqual(own.sort(), ['first', 'last', 'oops'].map((line) => `[${id}] ${line}`));
+    assert.deepEqual(
+      own.sort(),
+      ['first', 'last', 'oops'].map((line) => `[${id}] ${line}`),
+    );
   }
 }
 
 async function testShow(t, lab) {
   const exporter = lab.background(t, 'root', 'serve', '--poll.interval=1s');
-  lab.write('burn.sh', '#!/bin/bash\nulimit -t 3\n(while :; do :; done)\nuntil [ -e stop ]; do sleep 0.5; done\nexit 7\n');
-  const id = await lab.submitScript('alice', 'burn.sh', { name: 'burn', cpus: 2, minutes: 10, held: true, files: true });
+  lab.write(
+    'burn.sh',
+    '#!/bin/bash\nulimit -t 3\n(while :; do :; done)\nuntil [ -e stop ]; do sleep 0.5; done\nexit 7\n',
+  );
+  const id = await lab.submitScript('alice', 'burn.sh', {
+    name: 'burn',
+    cpus: 2,
+    minutes: 10,
+    held: true,
+    files: true,
+  });
   const show = async () => (await lab.json('alice', 'job', 'show', id))[0];
   await eventually('a wait', async () => assert.ok((await show()).pending_history[0].seconds >= 2, exporter.log()));
   await lab.release(id);
 
   await eventually('CPU time', async () => assert.ok((await show()).cpu_used_seconds >= 2));
   const live = await show();
-  assert.deepEqual([live.state, live.cpus, live.nodes, live.directory, live.stdout], ['running', 2, ['node1'], lab.home, `${lab.home}/${id}.txt`]);
+  assert.deepEqual(
+    [live.state, live.cpus, live.nodes, live.directory, live.stdout],
+    ['running', 2, ['node1'], lab.home, `${lab.home}/${id}.txt`],
+  );
   assert.equal(live.pending_history[0].reason_class, 'held');
-  assert.match((await lab.as('alice', 'job', 'show', id)).stdout, /^Request\n.*^Placement\n.*^Efficiency\n {2}CPU +[\d.]+%.*^Pending history\n.*pending/ms);
+  assert.match(
+    (await lab.as('alice', 'job', 'show', id)).stdout,
+    /^Request\n.*^Placement\n.*^Efficiency\n {2}CPU +[\d.]+%.*^Pending history\n.*pending/ms,
+  );
 
   lab.write('stop', '');
   await eventually('its record', async () => {

@@ -12,14 +12,27 @@ const words = (...parts) => parts.filter(Boolean).join(' ');
 test('the job commands on Slurm, live', async (t) => {
   const slurm = await startSlurm(t);
   if (!slurm) return;
-  const lab = withCommands(slurm, { enter: 'slurm-lab-run', userVariable: 'SLURM_LAB_USER', searchPath: '/usr/bin:/bin' });
+  const lab = withCommands(slurm, {
+    enter: 'slurm-lab-run',
+    userVariable: 'SLURM_LAB_USER',
+    searchPath: '/usr/bin:/bin',
+  });
   await testJobCommands(t, {
     ...lab,
     queue: 'batch',
     capacity: { nodes: 1, cpus: 16 },
     refusal: /scancel: error: .*Access\/permission denied/,
     submitScript: (user, script, { name, cpus = 1, minutes = 5, held, tasks, files }) =>
-      slurm.submit(user, words(`-J ${name} -c ${cpus} -t ${minutes} --mem=100`, held && '-H', tasks && `-a 1-${tasks}`, files && '-o %j.txt -e %x.err', script)),
+      slurm.submit(
+        user,
+        words(
+          `-J ${name} -c ${cpus} -t ${minutes} --mem=100`,
+          held && '-H',
+          tasks && `-a 1-${tasks}`,
+          files && '-o %j.txt -e %x.err',
+          script,
+        ),
+      ),
     release: (id) => slurm.shell(`scontrol release ${id}`),
     waitUntilRunning: (id) => slurm.waitForState(id, 'RUNNING'),
     waitUntilGone: (id) => slurm.waitForState(id, 'CANCELLED'),
@@ -40,8 +53,13 @@ test('the job commands on Slurm, live', async (t) => {
     await waitFor('its end', async () => (await slurm.shell(`squeue -h -j ${id}`)) === '');
   });
   await t.test("a job's name and output cannot steer a terminal", async () => {
-    const id = await slurm.submit('bob', String.raw`-J $'a\e[2J\nb' --wrap 'printf "\033[31mred\033]0;title\007\n"; sleep 600'`);
-    await eventually('its output', async () => assert.equal((await lab.onTerminal('bob', '', 'job', 'logs', id)).stdout, 'red\ufffd]0;title\ufffd\r\n'));
+    const id = await slurm.submit(
+      'bob',
+      String.raw`-J $'a\e[2J\nb' --wrap 'printf "\033[31mred\033]0;title\007\n"; sleep 600'`,
+    );
+    await eventually('its output', async () =>
+      assert.equal((await lab.onTerminal('bob', '', 'job', 'logs', id)).stdout, 'red\ufffd]0;title\ufffd\r\n'),
+    );
     assert.match((await lab.as('alice', 'jobs', '-u', 'bob')).stdout, /a\ufffd\[2J\ufffdb +running/);
     assert.equal((await lab.json('alice', 'jobs', '-u', 'bob'))[0].name, 'a\x1b[2J\nb');
     const script = await lab.as('alice', 'job', 'script', id);
@@ -53,12 +71,22 @@ test('the job commands on Slurm, live', async (t) => {
 test('the job commands on Grid Engine, live', async (t) => {
   const grid = await startGridEngine(t);
   if (!grid) return;
-  const lab = withCommands(grid, { enter: 'sge-lab-run', userVariable: 'SGE_LAB_USER', searchPath: '/usr/lib/gridengine:/usr/bin:/bin' });
+  const lab = withCommands(grid, {
+    enter: 'sge-lab-run',
+    userVariable: 'SGE_LAB_USER',
+    searchPath: '/usr/lib/gridengine:/usr/bin:/bin',
+  });
   const submitScript = async (user, script, { name, cpus = 1, minutes = 5, held, tasks, files }) => {
-    const options = words(`-N ${name} -pe smp ${cpus} -l h_rt=${minutes * 60}`, held && '-h', tasks && `-t 1-${tasks}`, files && `-o '$JOB_ID.txt'`);
+    const options = words(
+      `-N ${name} -pe smp ${cpus} -l h_rt=${minutes * 60}`,
+      held && '-h',
+      tasks && `-t 1-${tasks}`,
+      files && `-o '$JOB_ID.txt'`,
+    );
     return (await grid.shell(`qsub -terse -cwd -S /bin/bash -q all.q@node1 ${options} ${script}`, user)).split('.')[0];
   };
-  const waitUntilGone = (id) => waitFor(`job ${id} to go`, async () => !new RegExp(`^ *${id} `, 'm').test(await grid.shell("qstat -u '*' -s a")));
+  const waitUntilGone = (id) =>
+    waitFor(`job ${id} to go`, async () => !new RegExp(`^ *${id} `, 'm').test(await grid.shell("qstat -u '*' -s a")));
   await testJobCommands(t, {
     ...lab,
     queue: 'all.q',

@@ -42,18 +42,26 @@ export async function testInstallation(t, { system, slurm, prefix }) {
   await t.test('systemd accepts the units, with the drop-in too', async () => {
     const verify = 'systemd-analyze verify --recursive-errors=no batchsight.service batchsight-node.service 2>&1';
     assert.equal(await system.shell(verify), '');
-    await system.shell(`install -Dm644 -t /etc/systemd/system/batchsight.service.d ${prefix}/share/batchsight/helpers.conf`);
+    await system.shell(
+      `install -Dm644 -t /etc/systemd/system/batchsight.service.d ${prefix}/share/batchsight/helpers.conf`,
+    );
     assert.equal(await system.shell(verify), '');
   });
   await t.test('every rule and dashboard is there, for any user to read', async () => {
     for (const source of ['alerts/rules', 'grafana/dashboards']) {
-      const listed = await system.shell(`find ${prefix}/share/batchsight/${path.basename(source)} -type f -perm -o=r -printf '%f\\n'`);
+      const listed = await system.shell(
+        `find ${prefix}/share/batchsight/${path.basename(source)} -type f -perm -o=r -printf '%f\\n'`,
+      );
       assert.deepEqual(listed.split('\n').sort(), fs.readdirSync(path.join(root, source)).sort());
     }
   });
   await t.test('the completion reads this build', async () => {
-    const complete = 'COMP_WORDS=(batchsight serve --scheduler sl) COMP_CWORD=3; _batchsight batchsight sl; echo "${COMPREPLY[@]}"';
-    assert.equal(await system.shell(`set +eo pipefail; . ${prefix}/share/bash-completion/completions/batchsight; ${complete}`), 'slurm');
+    const complete =
+      'COMP_WORDS=(batchsight serve --scheduler sl) COMP_CWORD=3; _batchsight batchsight sl; echo "${COMPREPLY[@]}"';
+    assert.equal(
+      await system.shell(`set +eo pipefail; . ${prefix}/share/bash-completion/completions/batchsight; ${complete}`),
+      'slurm',
+    );
   });
   return exporter;
 }

@@ -13,7 +13,10 @@ export const chart = path.join(root, 'helm/batchsight');
 const OPERATOR_KINDS = { ServiceMonitor: 'v1', PodMonitor: 'v1', PrometheusRule: 'v1', ScrapeConfig: 'v1alpha1' };
 const definition = ([kind, version]) => {
   const plural = `${kind.toLowerCase()}s`;
-  const schema = { type: 'object', properties: { spec: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } } };
+  const schema = {
+    type: 'object',
+    properties: { spec: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+  };
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
@@ -26,20 +29,33 @@ const definition = ([kind, version]) => {
     },
   };
 };
-const KINDS = ['ConfigMap', 'DaemonSet', 'Deployment', 'NetworkPolicy', 'PersistentVolumeClaim', 'Secret', 'Service', 'ServiceAccount'];
+const KINDS = [
+  'ConfigMap',
+  'DaemonSet',
+  'Deployment',
+  'NetworkPolicy',
+  'PersistentVolumeClaim',
+  'Secret',
+  'Service',
+  'ServiceAccount',
+];
 
 /** Undefined, with `t` skipped, where it cannot run. */
 export async function startKubernetes(t) {
   const lab = await startLab(t, 'kube');
   if (!lab) return undefined;
   const kubectl = (args, input) => output(path.join(lab.bin, 'kubectl'), args, { input });
-  const create = (items, ...flags) => kubectl(['create', '--filename=-', ...flags], JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+  const create = (items, ...flags) =>
+    kubectl(['create', '--filename=-', ...flags], JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
   await create(Object.entries(OPERATOR_KINDS).map(definition));
   await kubectl(['wait', '--for=condition=Established', '--timeout=120s', '--all', 'crd']);
 
   /** Runs helm, with each object of `values` as a further values file. */
   const helm = (args, ...values) =>
-    output(path.join(lab.bin, 'helm'), [...args, ...values.map((each) => `--values=${tempFile(t, 'values.yaml', each)}`)]);
+    output(path.join(lab.bin, 'helm'), [
+      ...args,
+      ...values.map((each) => `--values=${tempFile(t, 'values.yaml', each)}`),
+    ]);
   const objects = async (namespace) => {
     const kinds = [...KINDS, ...Object.keys(OPERATOR_KINDS)].join();
     return JSON.parse(await kubectl(['get', kinds, `--namespace=${namespace}`, '--output=json'])).items;
@@ -58,9 +74,12 @@ function volumeDirectory(t, volume, objects) {
   fs.chmodSync(dir, 0o777);
   if (volume.persistentVolumeClaim) find('PersistentVolumeClaim', volume.persistentVolumeClaim.claimName);
   if (volume.configMap || volume.secret) {
-    const { data } = volume.secret ? find('Secret', volume.secret.secretName) : find('ConfigMap', volume.configMap.name);
+    const { data } = volume.secret
+      ? find('Secret', volume.secret.secretName)
+      : find('ConfigMap', volume.configMap.name);
     const items = (volume.secret ?? volume.configMap).items ?? Object.keys(data).map((key) => ({ key, path: key }));
-    for (const item of items) fs.writeFileSync(path.join(dir, item.path), data[item.key], volume.secret ? 'base64' : 'utf8');
+    for (const item of items)
+      fs.writeFileSync(path.join(dir, item.path), data[item.key], volume.secret ? 'base64' : 'utf8');
   }
   return dir;
 }
@@ -70,11 +89,23 @@ function volumeDirectory(t, volume, objects) {
  * read-only root. Resolves once its probes pass.
  */
 export async function startPod(t, slurm, { spec }, objects, curlFlags = []) {
-  const { containers: [container], volumes, securityContext } = spec.template.spec;
+  const {
+    containers: [container],
+    volumes,
+    securityContext,
+  } = spec.template.spec;
   const system = await scratchRoot(t, slurm);
   await system.bind(built('batchsight'), '/usr/bin/batchsight');
   for (const { name, mountPath, readOnly = false } of container.volumeMounts) {
-    await system.bind(volumeDirectory(t, volumes.find((each) => each.name === name), objects), mountPath, { readOnly });
+    await system.bind(
+      volumeDirectory(
+        t,
+        volumes.find((each) => each.name === name),
+        objects,
+      ),
+      mountPath,
+      { readOnly },
+    );
   }
   // Again, in case a volume has covered it.
   await system.bind(slurm.dir, slurm.dir);

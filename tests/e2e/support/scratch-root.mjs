@@ -35,7 +35,8 @@ export async function scratchRoot(t, slurm) {
   const enter = `env -i PATH=${PATH} chroot ${shellQuote(top)}`;
   /** Runs a bash command line as root; resolves to its output, and rejects if it fails. */
   const shell = (line) => script(`${enter} bash -euo pipefail -c ${shellQuote(line)}`);
-  const get = (url, ...curlFlags) => script(`curl -q --silent --show-error --fail --noproxy '*' ${quoted([...curlFlags, url])}`);
+  const get = (url, ...curlFlags) =>
+    script(`curl -q --silent --show-error --fail --noproxy '*' ${quoted([...curlFlags, url])}`);
   const makeReadOnly = () => script(`mount -o remount,bind,ro ${shellQuote(top)}`);
 
   /** Starts `command` as `uid`, with no privilege, and resolves once `url` answers. */
@@ -43,7 +44,9 @@ export async function scratchRoot(t, slurm) {
     const logFile = path.join(fs.mkdtempSync(path.join(dir, 'server-')), 'log');
     const user = `setpriv --reuid=${uid} --regid=${uid} --clear-groups --no-new-privs --bounding-set=-all`;
     const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-    const pid = await script(`${enter} ${user} env ${quoted([...variables, ...command])} &>${shellQuote(logFile)} </dev/null & echo $!`);
+    const pid = await script(
+      `${enter} ${user} env ${quoted([...variables, ...command])} &>${shellQuote(logFile)} </dev/null & echo $!`,
+    );
     const log = () => fs.readFileSync(logFile, 'utf8');
     const isRunning = async () => /^State:\s+[^Z\s]/m.test(await script(`cat /proc/${pid}/status 2>/dev/null || true`));
     await waitFor(url, async () => {

@@ -1,0 +1,1 @@
+batchsight_tests(console_test console)
