@@ -26,6 +26,7 @@ namespace {
 // qacct would read the whole file, which can be gigabytes.
 constexpr size_t kRecentAccountingBytes = size_t{32} << 20;
 constexpr size_t kMaxBootstrapBytes = 1 << 16;
+constexpr double kForcedDeletionSeconds = 90;
 
 // Whether "1-1000:3,2000" holds `task`.
 bool HasTask(std::string_view ranges, double task) {
@@ -119,13 +120,28 @@ class Desk final : public JobDesk {
   }
 
   absl::StatusOr<std::string> Kill(const JobRef& ref, const Job& /*sample*/, bool hard) override {
-    std::vector<std::string> argv = {"qdel"};
-    if (hard) argv.emplace_back("-f");
-    argv.push_back(ref.task ? fmt::format("{}.{}", ref.number, *ref.task) : ref.Text());
-    return RunForMessage(io_.commands, ClientCommand("qdel", std::move(argv)));
+    const std::string id = ref.task ? fmt::format("{}.{}", ref.number, *ref.task) : ref.Text();
+    // A user's `qdel -f` waits a minute even after a refusal, so the plain one goes first.
+    ASSIGN_OR_RETURN(std::string said,
+                     RunForMessage(io_.commands, ClientCommand("qdel", {"qdel", id})));
+    if (!hard || HasGone(ref)) return said;
+    Command force = ClientCommand("qdel-force", {"qdel", "-f", id});
+    force.timeout_seconds = kForcedDeletionSeconds;
+    absl::StatusOr<std::string> forced = RunForMessage(io_.commands, force);
+    if (forced.ok() || absl::IsCancelled(forced.status())) return forced;
+    if (HasGone(ref)) return said;
+    return absl::UnavailableError(fmt::format(
+        "{}\nforce is for managers and operators, unless qmaster_params has ENABLE_FORCED_QDEL",
+        MessageOf(forced.status())));
   }
 
  private:
+  bool HasGone(const JobRef& ref) {
+    const absl::StatusOr<std::vector<Job>> live = FindLive(ref, std::to_string(ref.number));
+    return live.ok() &&
+           std::ranges::none_of(*live, [&](const Job& job) { return ref.Covers(job); });
+  }
+
   absl::StatusOr<std::vector<Job>> FindLive(const JobRef& ref, const std::string& number) {
     ASSIGN_OR_RETURN(const std::string record,
                      client_.Run("qstat-job", {"qstat", "-xml", "-j", number}));

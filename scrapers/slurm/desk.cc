@@ -86,6 +86,9 @@ class Desk final : public JobDesk {
     const std::string& id = detail.job.id.ends_with('*') ? detail.job.array_id : detail.job.id;
     const absl::StatusOr<std::string> live = Run({"scontrol", "write", "batch_script", id, "-"});
     if (live.ok()) return Script{.text = *live};
+    if (Contains(MessageOf(live.status()), "Invalid user id")) {
+      return absl::PermissionDeniedError("Slurm shows a script only to its owner and to operators");
+    }
     if (detail.job.state != JobState::kFinished) return live.status();
     // Under a heading of two lines, where AccountingStoreFlags has job_script.
     const std::string stored = Run({"sacct", "--batch-script", "-j", id}).value_or("");

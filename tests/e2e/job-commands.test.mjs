@@ -183,7 +183,8 @@ for (const [scheduler, tools] of Object.entries(TOOLS)) {
   });
 
   test(`${scheduler}: an outage is no empty list`, async (t) => {
-    const { run } = desk(t, scheduler, { [tools[0]]: 'echo "cannot reach the server" >&2; exit 1' });
+    const outage = 'echo "cannot reach the server" >&2; exit 1';
+    const { run } = desk(t, scheduler, { [tools[0]]: outage, pbsnodes: outage });
     const { status, stdout, stderr } = await run('jobs', '--json');
     assert.deepEqual([status, stdout], [1, '']);
     assert.match(stderr, /cannot reach the server/);

@@ -64,7 +64,7 @@ test('the job commands on Slurm, live', async (t) => {
     assert.equal((await lab.json('alice', 'jobs', '-u', 'bob'))[0].name, 'a\x1b[2J\nb');
     const script = await lab.as('alice', 'job', 'script', id);
     assert.deepEqual([script.status, script.stdout], [1, '']);
-    assert.match(script.stderr, /permission denied/);
+    assert.match(script.stderr, /only to its owner/);
   });
 });
 
@@ -98,12 +98,20 @@ test('the job commands on Grid Engine, live', async (t) => {
     waitUntilGone,
   });
 
+  await t.test("a hard kill of one's own waiting job needs no force", async () => {
+    const id = await submitScript('alice', 'sleep.sh', { name: 'waiting', held: true });
+    const { status, stdout } = await lab.as('alice', 'job', 'kill', '--hard', id);
+    assert.deepEqual([status, stdout], [0, `alice has deleted job ${id}\n`]);
+  });
   await t.test('a hard kill ends a job that is stuck in deletion', async () => {
     const id = await submitScript('alice', 'sleep.sh', { name: 'stuck' });
     await grid.waitForState(id, 'r');
     await grid.shell('qconf -ke node1');
     assert.equal((await lab.as('alice', 'job', 'kill', id)).status, 0);
     await grid.waitForState(id, 'dr');
+    const refused = await lab.as('alice', 'job', 'kill', '--hard', id);
+    assert.equal(refused.status, 1);
+    assert.match(refused.stderr, /already in deletion.*ENABLE_FORCED_QDEL/s);
     assert.equal((await lab.as('root', 'job', 'kill', '--hard', id)).status, 0);
     await waitUntilGone(id);
   });
