@@ -12,6 +12,7 @@ if(civetweb_source)
   target_compile_definitions(civetweb PRIVATE REENTRANT_TIME USE_IPV6 NO_CGI NO_FILES NO_SSL_DL OPENSSL_API_3_0)
   # Its threads signal each other through volatile flags, which ThreadSanitizer takes for races.
   target_compile_options(civetweb PRIVATE -w -fno-sanitize=thread)
+  target_compile_options(civetweb PRIVATE -fmacro-prefix-map=${BATCHSIGHT_CIVETWEB_SOURCE}=civetweb)
   target_link_libraries(civetweb PRIVATE OpenSSL::SSL Threads::Threads)
 else()
   message(WARNING "No CivetWeb source in ${BATCHSIGHT_CIVETWEB_SOURCE}: this build may have neither "

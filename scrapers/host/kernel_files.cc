@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -64,7 +65,8 @@ std::vector<std::string> Directory::List(bool only_directories) const {
   lseek(descriptor_.get(), 0, SEEK_SET);
   alignas(dirent64) std::array<char, kBufferBytes> buffer;
   ssize_t size = 0;
-  while ((size = getdents64(descriptor_.get(), buffer.data(), buffer.size())) > 0) {
+  // glibc has a wrapper only from 2.30.
+  while ((size = syscall(SYS_getdents64, descriptor_.get(), buffer.data(), buffer.size())) > 0) {
     for (ssize_t offset = 0; offset < size;) {
       const auto* entry = reinterpret_cast<const dirent64*>(buffer.data() + offset);
       offset += entry->d_reclen;

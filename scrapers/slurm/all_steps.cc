@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "fmt/format.h"
+#include "scrapers/slurm/sacct.h"
 #include "scrapers/text/status_macros.h"
 
 namespace batchsight::slurm {
@@ -13,16 +14,6 @@ namespace {
 
 // Keeps the list within what a proxy accepts in a URL.
 constexpr size_t kIdsPerRequest = 400;
-
-// Shorter than the overlap of the ledger's queries, so that such a record is asked for again.
-constexpr double kPlaceholderSeconds = 120;
-
-// When a job's steps reach slurmdbd before its start does, its record has for some seconds no
-// partition, the group root and, in an array, another id.
-bool IsPlaceholder(const FinishedJob& job, absl::Time to) {
-  return job.owner.queue.empty() && job.name == "allocation" &&
-         job.end_time > absl::ToDoubleSeconds(to - absl::UnixEpoch()) - kPlaceholderSeconds;
-}
 
 auto AttemptOf(const FinishedJob& job) { return std::tuple(job.id, job.start_time, job.end_time); }
 

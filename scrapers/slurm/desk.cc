@@ -137,6 +137,7 @@ class Desk final : public JobDesk {
     std::map<std::string, size_t> places;
     for (size_t at = 0; at < found.size(); ++at) places[found[at].job.id] = at;
     for (const FinishedJob& each : finished.records) {
+      if (IsPlaceholder(each, io_.clock.Now())) continue;
       JobDetail detail = DetailOf(each);
       const auto place = places.find(each.id);
       if (place == places.end()) {

@@ -32,6 +32,9 @@ constexpr Row kFields = {
 };
 // clang-format on
 
+// Shorter than the overlap of the ledger's queries, so that a placeholder is asked for again.
+constexpr double kPlaceholderSeconds = 120;
+
 struct Header {
   std::string_view delimiter;
   std::vector<size_t> columns;  // kColumnCount for one that is not read.
@@ -141,6 +144,11 @@ void AddStep(const Row& step, const Row& job_row, FinishedJob& job) {
 
 }  // namespace
 }  // namespace sacct
+
+bool IsPlaceholder(const FinishedJob& job, absl::Time now) {
+  return job.owner.queue.empty() && job.name == "allocation" &&
+         job.end_time > absl::ToDoubleSeconds(now - absl::UnixEpoch()) - sacct::kPlaceholderSeconds;
+}
 
 std::string SacctFormat() { return fmt::to_string(fmt::join(sacct::kFields, ",")); }
 

@@ -18,4 +18,8 @@ std::string SacctFormat();
 // cancelled together while they waited are one record, "123_*", as they are in Slurm.
 absl::StatusOr<Parsed<FinishedJob>> ParseSacct(std::string_view text, const ParseContext& context);
 
+// When a job's steps reach slurmdbd before its start does, its record has for some seconds no
+// partition, the group root and, in an array, another id.
+bool IsPlaceholder(const FinishedJob& job, absl::Time now);
+
 }  // namespace batchsight::slurm

@@ -5,6 +5,7 @@
 #include "scrapers/slurm/allocations.h"
 #include "scrapers/slurm/sacct.h"
 #include "scrapers/slurm/scheduler.h"
+#include "scrapers/source/job_desk.h"
 #include "scrapers/text/strings.h"
 #include "tests/scrapers/slurm/replies.h"
 #include "tests/support/fake_io.h"
@@ -175,6 +176,19 @@ TEST(Sacct, WaitsAWhileForAPlaceholderToBeFilledIn) {
   };
   EXPECT_EQ(count_until(205), 1);
   EXPECT_EQ(count_until(400), 2);
+}
+
+TEST(Sacct, APlaceholderIsNoTaskOfAnArray) {
+  testing::FakeIo io;
+  io.commands.replies["squeue"] = {1, "", "slurm_load_jobs error: Invalid job id specified\n"};
+  io.commands.replies["sacct"].out =
+      "JobID|JobIDRaw|State|End|Partition|JobName\n"
+      "7|7|COMPLETED|200||allocation\n7_1|8|COMPLETED|200|batch|wrap\n";
+  const FixedClock clock(absl::FromUnixSeconds(205));
+  const std::vector<JobDetail> found =
+      Kind().open_desk({io.commands, io.site, clock})->Find({.number = 7}).value();
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_EQ(found[0].job.id, "7_1");
 }
 
 TEST(SlurmAllocations, AreTheGroupLimitsOnMinutes) {
