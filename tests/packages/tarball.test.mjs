@@ -107,9 +107,7 @@ test('the tarball, live', async (t) => {
     await system.bind(path.join(toolchain, 'x86_64-conda-linux-gnu/sysroot'), '/opt/sysroot');
     const onOld = `/opt/sysroot/lib64/ld-linux-x86-64.so.2 --inhibit-cache --library-path /opt/sysroot/lib64`;
     assert.match(await system.shell(`${onOld} /opt/sysroot/lib64/libc.so.6`), /version 2\.28/);
-    const page = await system.shell(
-      `LD_BIND_NOW=1 SLURM_CONF=${slurm.dir}/etc/slurm.conf ${onOld} /usr/local/bin/batchsight once`,
-    );
+    const page = await system.shell(`SLURM_CONF=${slurm.dir}/etc/slurm.conf ${onOld} /usr/local/bin/batchsight once`);
     assert.equal(parseMetrics(page).sum('hpc_workload_cpus', { user: 'alice', state: 'running' }), 3);
   });
 });

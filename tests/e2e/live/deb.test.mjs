@@ -65,24 +65,24 @@ test('the .deb, live', async (t) => {
     assert.match(await output('dpkg-deb', ['--field', deb, 'Depends']), /libsqlite3-0/);
     assert.equal(await system.shell("find /etc/systemd -name 'batchsight*'"), '');
   });
-  const exporter = await testInstallation(t, { system, slurm, prefix: '/usr' });
+  const booted = await testInstallation(t, { system, slurm, prefix: '/usr' });
   await t.test("Compose's Prometheus scrapes it", (subtest) => testCompose(subtest, system));
-  await exporter.stop();
 
-  await t.test("an upgrade keeps the administrator's settings, and a purge the ledger", async () => {
-    const ledger = await system.shell('ls /var/lib/batchsight');
-    assert.match(
-      await system.shell('dpkg --install /mnt/batchsight.deb; cat /etc/default/batchsight'),
-      /^SLURM_CONF=/m,
-    );
-    await system.shell('dpkg --purge batchsight');
-    assert.equal(
-      await system.shell(
-        'ls -d /usr/{bin,share}/batchsight /etc/batchsight /etc/default/batchsight* 2>/dev/null || true',
-      ),
-      '',
-    );
-    assert.equal(await system.shell('ls /var/lib/batchsight'), ledger);
+  await t.test("an upgrade keeps the administrator's settings, and restarts only the role that runs", async () => {
+    const pids = async () =>
+      (await booted('systemctl show --value -p MainPID batchsight batchsight-node')).split(/\s+/);
+    const [before] = await pids();
+    assert.match(await booted('dpkg --install /mnt/batchsight.deb; cat /etc/default/batchsight'), /^SLURM_CONF=/m);
+    const [cluster, node] = await pids();
+    assert.ok(![before, '0'].includes(cluster), cluster);
+    assert.equal(node, '0');
+  });
+  await t.test('a purge stops it, and keeps only the ledger', async () => {
+    await booted('dpkg --purge batchsight');
+    await assert.rejects(system.get('http://127.0.0.1:10341/-/ready'), /connect/);
+    const paths =
+      '/usr/{bin,share}/batchsight /etc/{,default/,systemd/system/*.wants/}batchsight* /var/lib/batchsight/*.db';
+    assert.equal(await booted(`ls -d ${paths} 2>/dev/null || true`), '/var/lib/batchsight/ledger.db');
   });
 });
 

@@ -3,50 +3,72 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { eventually } from './lifetime.mjs';
+import { parseMetrics } from './metrics.mjs';
 import { root } from './paths.mjs';
+import { bootSystemd } from './systemd.mjs';
 
-const settings = (text) =>
-  Object.fromEntries([...text.matchAll(/^(\w+)="?(.*?)"?$/gm)].map(([, name, value]) => [name, value]));
+async function testUnits(t, { system, slurm, prefix, booted }) {
+  const scrape = async (port) => parseMetrics(await system.get(`http://127.0.0.1:${port}/metrics`));
+  const journal = () => booted('journalctl --no-pager --lines=20');
+  const dropIns = '/etc/systemd/system/batchsight.service.d';
+  // The lab is in /tmp, which the unit hides.
+  await booted(`echo SLURM_CONF=${slurm.dir}/etc/slurm.conf >>/etc/default/batchsight
+    mkdir ${dropIns}
+    printf '[Service]\\nBindReadOnlyPaths=${slurm.dir}\\n' >${dropIns}/lab.conf
+    systemctl daemon-reload`);
+  const servesTheJob = () =>
+    eventually('the job', async () => {
+      const page = await scrape(10341).catch(async () => assert.fail(await journal()));
+      assert.equal(page.sum('hpc_workload_cpus', { cluster: 'lab', user: 'alice', state: 'running' }), 3);
+      assert.doesNotMatch(page.text, /^batchsight_source_up.* 0$/m, await journal());
+      assert.equal(page.value('batchsight_source_up', { source: 'accounting' }), 1);
+    });
 
-/** Starts an installed unit's command, with its user, environment and state directory. */
-export async function startUnit(system, file, port) {
-  const unit = settings(await system.shell(`cat ${file}`));
-  const env = settings(await system.shell(`cat ${unit.EnvironmentFile.replace(/^-/, '')}`));
-  if (unit.StateDirectory) await system.shell(`install -d -o ${unit.User} /var/lib/${unit.StateDirectory}`);
-  const command = unit.ExecStart.replace('$ARGS', env.ARGS).trim().split(/ +/);
-  return system.start(command, { uid: unit.User, env, url: `http://127.0.0.1:${port}/-/ready` });
+  await t.test("the cluster role's unit serves the real Slurm, from its sandbox", async () => {
+    await booted(`systemd-run -p Type=oneshot --uid=batchsight -p EnvironmentFile=/etc/default/batchsight batchsight check ||
+      { journalctl --no-pager --lines=40; exit 1; }`);
+    await booted('systemctl enable --now batchsight');
+    await servesTheJob();
+    assert.equal(await booted('stat -c %U /var/lib/batchsight/ledger.db'), 'batchsight');
+    const status = await booted('cat /proc/$(systemctl show --value -p MainPID batchsight)/status');
+    assert.match(status, /^CapBnd:\s+0+$.*^NoNewPrivs:\s+1$.*^Seccomp:\s+2$/ms);
+  });
+  await t.test('a reload reads the configuration file', async () => {
+    await booted(`echo 'host_groups: {first: node1}' >>/etc/batchsight/batchsight.yml; systemctl reload batchsight`);
+    await eventually('the host group', async () => assert.match((await scrape(10341)).text, /="first"/));
+  });
+  await t.test("the node role's unit serves this host", async () => {
+    await booted('systemctl enable --now batchsight-node');
+    const kibibytes = /MemTotal: +(\d+)/.exec(fs.readFileSync('/proc/meminfo', 'utf8'))[1];
+    await eventually('its memory', async () =>
+      assert.equal((await scrape(10342)).value('hpc_host_memory_bytes'), kibibytes * 1024),
+    );
+    assert.equal(
+      await booted('systemctl stop batchsight-node; systemctl show -p Result batchsight-node'),
+      'Result=success',
+    );
+  });
+  await t.test('a setuid helper works only with the drop-in, and systemd accepts every line', async () => {
+    await booted(`install -m 4755 /usr/bin/id /usr/local/bin/helper
+      printf '[Service]\\nExecStartPre=sh -c "helper -un >/var/lib/batchsight/who"\\n' >${dropIns}/helper.conf`);
+    const helperRunsAs = () =>
+      booted(`systemd-analyze verify --recursive-errors=no batchsight.service batchsight-node.service 2>&1
+        systemctl daemon-reload; systemctl restart batchsight; cat /var/lib/batchsight/who`);
+    assert.equal(await helperRunsAs(), 'batchsight');
+    await booted(`cp ${prefix}/share/batchsight/helpers.conf ${dropIns}`);
+    assert.equal(await helperRunsAs(), 'root');
+    await servesTheJob();
+  });
 }
 
-/** Subtests of an installation under `prefix`. Resolves to the cluster role, which keeps running. */
+/**
+ * Subtests of an installation under `prefix`. The cluster role keeps running, and the result runs a
+ * command line under its systemd.
+ */
 export async function testInstallation(t, { system, slurm, prefix }) {
-  const units = `${prefix}/lib/systemd/system`;
-  await system.shell(`echo SLURM_CONF=${slurm.dir}/etc/slurm.conf >>/etc/default/batchsight`);
-  const job = await slurm.submit('alice', "--cpus-per-task=3 --wrap 'sleep 600'");
-  await slurm.waitForState(job, 'RUNNING');
-  const exporter = await startUnit(system, `${units}/batchsight.service`, 10341);
-
-  await t.test("the cluster role's unit serves the real Slurm", () =>
-    eventually('the job', async () => {
-      const page = await exporter.scrape();
-      assert.equal(page.sum('hpc_workload_cpus', { cluster: 'lab', user: 'alice', state: 'running' }), 3);
-      assert.equal(page.value('batchsight_source_up', { source: 'accounting' }), 1, exporter.log());
-      assert.notEqual(await system.shell('ls /var/lib/batchsight'), '');
-    }),
-  );
-  await t.test("the node role's unit serves this host", async () => {
-    const node = await startUnit(system, `${units}/batchsight-node.service`, 10342);
-    const kibibytes = /MemTotal: +(\d+)/.exec(fs.readFileSync('/proc/meminfo', 'utf8'))[1];
-    assert.equal((await node.scrape()).value('hpc_host_memory_bytes'), kibibytes * 1024);
-    await node.stop();
-  });
-  await t.test('systemd accepts the units, with the drop-in too', async () => {
-    const verify = 'systemd-analyze verify --recursive-errors=no batchsight.service batchsight-node.service 2>&1';
-    assert.equal(await system.shell(verify), '');
-    await system.shell(
-      `install -Dm644 -t /etc/systemd/system/batchsight.service.d ${prefix}/share/batchsight/helpers.conf`,
-    );
-    assert.equal(await system.shell(verify), '');
-  });
+  await slurm.waitForState(await slurm.submit('alice', "--cpus-per-task=3 --wrap 'sleep 600'"), 'RUNNING');
+  const booted = await bootSystemd(t, slurm, system);
+  await testUnits(t, { system, slurm, prefix, booted });
   await t.test('every rule and dashboard is there, for any user to read', async () => {
     for (const source of ['alerts/rules', 'grafana/dashboards']) {
       const listed = await system.shell(
@@ -63,5 +85,5 @@ export async function testInstallation(t, { system, slurm, prefix }) {
       'slurm',
     );
   });
-  return exporter;
+  return booted;
 }

@@ -60,5 +60,5 @@ export async function scratchRoot(t, slurm) {
     const scrape = async () => parseMetrics(await get(new URL('/metrics', url).href, ...curlFlags));
     return { log, stop, scrape };
   };
-  return { bind, shell, get, start, makeReadOnly };
+  return { top, bind, shell, get, start, makeReadOnly };
 }

@@ -8,7 +8,8 @@ namespace {
 TEST(TerminalText, ALineCannotSteerOrReorder) {
   EXPECT_EQ(Printable("naïve 計算"), "naïve 計算");
   // Escape, newline, the one-character CSI, a right-to-left override, and a stray byte.
-  EXPECT_EQ(Printable("a\x1b-\n-\u009b-\u202e\u202c-\xff"), "a\uFFFD-\uFFFD-\uFFFD-\uFFFD\uFFFD-\uFFFD");
+  EXPECT_EQ(Printable("a\x1b-\n-\u009b-\u202e\u202c-\xff"),
+            "a\uFFFD-\uFFFD-\uFFFD-\uFFFD\uFFFD-\uFFFD");
 }
 
 TEST(TerminalText, OutputKeepsItsLinesAndLosesItsColours) {
