@@ -98,7 +98,10 @@ test('a bad flag or configuration key stops the start with a message', async (t)
 test("a scheduler's words stay one line of the JSON log", async (t) => {
   const env = await clusterWith(t, { squeue: String.raw`printf 'a "b"\\\n\033[2J\377' >&2; exit 1` });
   const { stderr } = await runBatchsight(['once', '--log.format=json'], { env });
-  const { level, msg } = JSON.parse(stderr);
-  assert.equal(level, 'error');
-  assert.equal(msg, 'source jobs failed: squeue exited 1: a "b"\\ \uFFFD[2J\uFFFD');
+  const lines = stderr.trimEnd().split('\n');
+  const errors = lines.map((line) => JSON.parse(line)).filter(({ level }) => level === 'error');
+  assert.deepEqual(
+    errors.map(({ msg }) => msg),
+    ['source jobs failed: squeue exited 1: a "b"\\ \uFFFD[2J\uFFFD'],
+  );
 });

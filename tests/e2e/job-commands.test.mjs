@@ -1,14 +1,13 @@
 // The job commands on the schedulers that do not run here. Their listings are the recordings of
 // fixtures/recordings; the replies about one job are cut from those, or written from the manuals.
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { test } from 'node:test';
 import { runBatchsight } from './support/batchsight.mjs';
 import { shellQuote, standIns, tempDir, tempFile } from './support/files.mjs';
-import { defer } from './support/lifetime.mjs';
+import { listen } from './support/lifetime.mjs';
 import { root } from './support/paths.mjs';
 
 const reply = (scheduler, name) =>
@@ -26,7 +25,7 @@ function desk(t, scheduler, scripts) {
   return { ...commands, run, json, show: (id) => json('job', 'show', id, '--exporter.url=none') };
 }
 
-/** The captured server, with every home directory moved to `home`. */
+/** The captured server, with every home directory moved to `home`, and its jobs shown to any user. */
 function pbsDesk(t, scheduler, home = '/nonexistent') {
   const jobs = tempFile(
     t,
@@ -35,7 +34,7 @@ function pbsDesk(t, scheduler, home = '/nonexistent') {
   );
   const qstat = `case "$*" in
     -Q*) ${cat(reply(scheduler, 'qstat-queues'))} ;;
-    -B*) ${cat(reply(scheduler, 'qstat-server'))} ;;
+    -B*) ${cat(reply(scheduler, 'qstat-server'))} | sed '/^Server:/a\\    query_other_jobs = True' ;;
     *\\ 14|*\\ 99*) echo "qstat: Unknown Job Id 14.head" >&2; exit 153 ;;
     *) ${cat(jobs)} ;;
   esac`;
@@ -100,8 +99,7 @@ test('a login file reads the same however it was saved, or names its fault', asy
     seen.push([request.url, request.headers.authorization]);
     response.writeHead(404).end();
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  defer(t, () => server.close().closeAllConnections());
+  await listen(t, server);
   const { run } = pbsDesk(t, 'torque');
   const show = (text) =>
     run(

@@ -1,6 +1,5 @@
 // Two Prometheus shards write to VictoriaMetrics, where vmalert evaluates the shipped rules.
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
@@ -8,7 +7,7 @@ import { test } from 'node:test';
 import YAML from 'yaml';
 import { simulatedCluster, startBatchsight } from './support/batchsight.mjs';
 import { tempDir, tempFile } from './support/files.mjs';
-import { defer, eventually } from './support/lifetime.mjs';
+import { eventually, listen } from './support/lifetime.mjs';
 import {
   callApi,
   startVictoria,
@@ -24,8 +23,7 @@ const AFTERNOON = { BATCHSIGHT_SIM_TIME: String(Date.UTC(2025, 2, 12, 15) / 1000
 /** Stands in for the node role of every node, each with a load of 1. */
 async function startNodes(t) {
   const server = http.createServer((request, response) => response.end('hpc_host_load1 1\n'));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  defer(t, () => server.close().closeAllConnections());
+  await listen(t, server);
   return `127.0.0.1:${server.address().port}`;
 }
 

@@ -1,6 +1,5 @@
 // The HTTP side of slurmrestd, against mock servers that repeat the replies of a real one.
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
@@ -8,7 +7,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { runBatchsight, startBatchsight } from './support/batchsight.mjs';
 import { tempDir, tempFile } from './support/files.mjs';
-import { defer, eventually, waitFor } from './support/lifetime.mjs';
+import { eventually, listen, waitFor } from './support/lifetime.mjs';
 import { parseMetrics } from './support/metrics.mjs';
 import { root } from './support/paths.mjs';
 import { freeAddress, output } from './support/processes.mjs';
@@ -32,8 +31,7 @@ async function mock(t, { tls, socket, version = 'v0.0.41', intercept } = {}) {
     state.requests.push(request);
     if (!intercept?.(request, response)) answer(request, response, state.version);
   });
-  await once(server.listen(socket ?? { port: 0, host: '127.0.0.1' }), 'listening');
-  defer(t, () => server.close().closeAllConnections());
+  await listen(t, server, socket);
   state.url = socket ? `unix://${socket}` : `${tls ? 'https' : 'http'}://127.0.0.1:${server.address().port}`;
   return state;
 }

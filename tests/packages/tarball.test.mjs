@@ -1,13 +1,12 @@
 // The tarball in BATCHSIGHT_TARBALL. Run by `scripts/package tarball --test`.
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import https from 'node:https';
 import path from 'node:path';
 import { test } from 'node:test';
 import { tempDir } from '../e2e/support/files.mjs';
 import { testInstallation } from '../e2e/support/installed.mjs';
-import { defer, skipWithout } from '../e2e/support/lifetime.mjs';
+import { listen, skipWithout } from '../e2e/support/lifetime.mjs';
 import { parseMetrics } from '../e2e/support/metrics.mjs';
 import { root } from '../e2e/support/paths.mjs';
 import { output, run } from '../e2e/support/processes.mjs';
@@ -81,8 +80,7 @@ test("it trusts the host's authorities", async (t) => {
       response.writeHead(404).end();
     },
   );
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  defer(t, () => server.close().closeAllConnections());
+  await listen(t, server);
   const poll = [program, 'once', `--slurm.rest.url=https://127.0.0.1:${server.address().port}`];
 
   assert.match((await run(poll[0], poll.slice(1))).stderr, /certificate/);

@@ -1,5 +1,6 @@
 // Every helper that starts or creates something takes the test's context `t`, and undoes its work
 // when that test ends. To share a server, start it in one test and use it in subtests.
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const cleanupsByTest = new Map();
@@ -28,6 +29,15 @@ function cleanUp(t) {
 
 process.on('exit', () => [...cleanupsByTest.keys()].reverse().forEach(cleanUp));
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
+
+/** Keeps an HTTP or HTTPS server listening until `t` ends, by default on a free loopback port. */
+export async function listen(t, server, address = { port: 0, host: '127.0.0.1' }) {
+  await once(server.listen(address), 'listening');
+  defer(t, () => {
+    server.close();
+    server.closeAllConnections();
+  });
+}
 
 /** Thrown from a `waitFor` probe when waiting longer cannot help. */
 export class Hopeless extends Error {}

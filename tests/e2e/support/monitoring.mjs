@@ -1,13 +1,12 @@
 // A real Prometheus and Alertmanager with the shipped configuration and rules. Only the addresses
 // and the intervals are changed.
-import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import YAML from 'yaml';
 import { tempDir, tempFile } from './files.mjs';
-import { defer } from './lifetime.mjs';
+import { listen } from './lifetime.mjs';
 import { parseValue } from './metrics.mjs';
 import { root, tool } from './paths.mjs';
 import { get, run, startServer } from './processes.mjs';
@@ -87,11 +86,7 @@ export async function startWebhook(t) {
     alerts.push(...delivered.map((alert) => ({ ...alert, receiver })));
     response.end();
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  defer(t, () => {
-    server.close();
-    server.closeAllConnections();
-  });
+  await listen(t, server);
   return { url: `http://127.0.0.1:${server.address().port}/`, alerts, notifications };
 }
 

@@ -5,6 +5,7 @@ import http from 'node:http';
 import https from 'node:https';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
+import { urlToHttpOptions } from 'node:url';
 import YAML from 'yaml';
 import { isolated } from './batchsight.mjs';
 import { tempDir } from './files.mjs';
@@ -38,7 +39,10 @@ export function webFiles(t) {
 /** One request on a connection of its own, with the options of `https.request`. */
 export async function request(url, options = {}) {
   const client = url.startsWith('https') ? https : http;
-  const [response] = await once(client.get(url, { agent: false, signal: AbortSignal.timeout(60_000), ...options }), 'response');
+  // Given the URL itself, Node.js 18 ignores `options.path` over HTTPS.
+  const { hostname, port, path } = urlToHttpOptions(new URL(url));
+  const signal = AbortSignal.timeout(60_000);
+  const [response] = await once(client.get({ hostname, port, path, agent: false, signal, ...options }), 'response');
   const serial = response.socket.getPeerCertificate?.().serialNumber;
   return { status: response.statusCode, headers: response.headers, serial, body: await text(response) };
 }
