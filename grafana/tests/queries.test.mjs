@@ -1,13 +1,12 @@
 // The dashboards on a real Prometheus that holds the simulated site's morning. Two exporters watch
 // the Slurm cluster. Beside the two busy clusters there is an empty one, and a Torque log.
 import fs from 'node:fs';
-import path from 'node:path';
 import { test } from 'node:test';
 import { GIB, HOUR, torqueRecord } from '../../tests/e2e/support/accounting.mjs';
-import { shellQuote, standIns, tempDir, tempFile } from '../../tests/e2e/support/files.mjs';
+import { standIns, tempDir, tempFile } from '../../tests/e2e/support/files.mjs';
 import { startVictoriaMetrics } from '../../tests/e2e/support/monitoring.mjs';
-import { root } from '../../tests/e2e/support/paths.mjs';
 import { get } from '../../tests/e2e/support/processes.mjs';
+import { printOpenServer, printReply } from '../../tests/e2e/support/replies.mjs';
 import { installCluster, installClusters } from '../../tests/site/clusters.mjs';
 import { startWithHistory } from '../../tests/site/history.mjs';
 import { checkEveryQuery, checkSameAnswers } from './every-query.mjs';
@@ -26,9 +25,8 @@ function torqueLog(t) {
     { id: 1, end, cpus: 8, run: 2 * HOUR, cpu: 4 * HOUR, limit: 4 * HOUR, memory: 32 * GIB, peak: 8 * GIB },
     { id: 2, end, user: 'bob' },
   ];
-  const reply = (name) =>
-    `/bin/cat ${shellQuote(path.join(root, 'tests/fixtures/recordings/torque-empty/replies', name))}.stdout`;
-  const qstat = `case "$*" in *-B*) ${reply('qstat-server')} ;; *-Q*) ${reply('qstat-queues')} ;; *) ${reply('qstat-jobs')} ;; esac`;
+  const reply = (name) => printReply('torque-empty', name);
+  const qstat = `case "$*" in *-B*) ${printOpenServer('torque-empty')} ;; *-Q*) ${reply('qstat-queues')} ;; *) ${reply('qstat-jobs')} ;; esac`;
   return {
     name: 'lab',
     env: { PATH: standIns(t, { qstat, pbsnodes: reply('pbsnodes') }).bin },

@@ -8,10 +8,9 @@ import { test } from 'node:test';
 import { runBatchsight } from './support/batchsight.mjs';
 import { shellQuote, standIns, tempDir, tempFile } from './support/files.mjs';
 import { listen } from './support/lifetime.mjs';
-import { root } from './support/paths.mjs';
+import { printOpenServer, replyFile } from './support/replies.mjs';
 
-const reply = (scheduler, name) =>
-  path.join(root, `tests/fixtures/recordings/${scheduler}-busy/replies/${name}.stdout`);
+const reply = (scheduler, name) => replyFile(`${scheduler}-busy`, name);
 const cat = (file) => `cat ${shellQuote(file)}`;
 
 function desk(t, scheduler, scripts) {
@@ -34,7 +33,7 @@ function pbsDesk(t, scheduler, home = '/nonexistent') {
   );
   const qstat = `case "$*" in
     -Q*) ${cat(reply(scheduler, 'qstat-queues'))} ;;
-    -B*) ${cat(reply(scheduler, 'qstat-server'))} | sed '/^Server:/a\\    query_other_jobs = True' ;;
+    -B*) ${printOpenServer(`${scheduler}-busy`)} ;;
     *\\ 14|*\\ 99*) echo "qstat: Unknown Job Id 14.head" >&2; exit 153 ;;
     *) ${cat(jobs)} ;;
   esac`;

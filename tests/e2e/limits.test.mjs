@@ -1,15 +1,14 @@
 // Input past the limits of docs/configuration.md is refused, and never becomes a figure.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import path from 'node:path';
 import { test } from 'node:test';
 import { accountingFlags, now, readOnce, torqueRecord } from './support/accounting.mjs';
 import { runBatchsight, simulatedCluster } from './support/batchsight.mjs';
 import { shellQuote, standIns, tempDir, tempFile } from './support/files.mjs';
 import { skipWithout } from './support/lifetime.mjs';
 import { parseMetrics } from './support/metrics.mjs';
-import { root } from './support/paths.mjs';
 import { run } from './support/processes.mjs';
+import { printOpenServer } from './support/replies.mjs';
 
 const nested = (opening, closing) => opening.repeat(300_000) + closing.repeat(300_000);
 const LISTINGS = {
@@ -25,8 +24,8 @@ const LISTINGS = {
 
 for (const [scheduler, [program, listing]] of Object.entries(LISTINGS)) {
   test(`a listing of ${scheduler} that is absurdly deep or long fails its poll`, async (t) => {
-    const server = path.join(root, `tests/fixtures/recordings/${scheduler}-busy/replies/qstat-server.stdout`);
-    const script = `[ "$1" != -B ] || exec cat ${shellQuote(server)}; exec cat ${tempFile(t, 'listing', listing)}`;
+    const server = printOpenServer(`${scheduler}-busy`);
+    const script = `case $1 in -B) ${server} ;; *) exec cat ${shellQuote(tempFile(t, 'listing', listing))} ;; esac`;
     const { bin, calls } = standIns(t, { [program]: script, pbsnodes: 'exit 1' });
     const { status, stdout, stderr } = await runBatchsight(['once', `--scheduler=${scheduler}`, '--cluster=lab'], {
       env: { PATH: bin },
