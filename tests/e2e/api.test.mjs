@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { now, torqueRecord } from './support/accounting.mjs';
-import { simulatedCluster, startBatchsight } from './support/batchsight.mjs';
+import { AFTERNOON, simulatedCluster, startBatchsight } from './support/batchsight.mjs';
 import { tempDir, tempFile } from './support/files.mjs';
 import { eventually, waitFor } from './support/lifetime.mjs';
 import { root } from './support/paths.mjs';
@@ -69,7 +69,7 @@ test('a job that no poll saw is served from accounting', async (t) => {
 test('history outlasts the job and the process', async (t) => {
   const { env, bin } = await simulatedCluster(t);
   const flags = [`--storage.path=${tempDir(t)}`, '--no-collector.accounting'];
-  const first = await serve(t, flags, { env });
+  const first = await serve(t, flags, { env: { ...env, ...AFTERNOON } });
   const { job_id: id, reason } = await waitFor('a wait', async () =>
     (await first.pages('state=pending&limit=1000')).find((job) => job.reason_class === 'held' && job.reasons[0].seconds > 0));
   await first.stop('SIGKILL');

@@ -5,7 +5,7 @@ import http from 'node:http';
 import path from 'node:path';
 import { test } from 'node:test';
 import YAML from 'yaml';
-import { simulatedCluster, startBatchsight } from './support/batchsight.mjs';
+import { AFTERNOON, simulatedCluster, startBatchsight } from './support/batchsight.mjs';
 import { tempDir, tempFile } from './support/files.mjs';
 import { eventually, listen } from './support/lifetime.mjs';
 import {
@@ -17,8 +17,6 @@ import {
 } from './support/monitoring.mjs';
 import { root, tool } from './support/paths.mjs';
 import { get, output, startServer } from './support/processes.mjs';
-
-const AFTERNOON = { BATCHSIGHT_SIM_TIME: String(Date.UTC(2025, 2, 12, 15) / 1000) };
 
 /** Stands in for the node role of every node, each with a load of 1. */
 async function startNodes(t) {

@@ -35,3 +35,6 @@ export async function simulatedCluster(t, args = []) {
   const bin = path.join(dir, 'bin');
   return { dir, bin, env: { PATH: bin, SLURM_CONF: path.join(dir, 'slurm.conf') } };
 }
+
+/** The environment of a test that needs certain jobs or nodes: what the simulator has depends on the hour. */
+export const AFTERNOON = { BATCHSIGHT_SIM_TIME: String(Date.UTC(2025, 2, 12, 15) / 1000) };
