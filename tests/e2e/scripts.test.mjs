@@ -14,10 +14,12 @@ test('scripts/run serves simulated clusters with a past through Prometheus, and 
   const args = ['--nodes=12', '--history=1', `--web.listen-address=${await freeAddress()}`];
   const script = start(t, path.join(root, 'scripts/run'), args, { env, detached: true });
   defer(t, () => script.isRunning() && process.kill(-script.pid, 'SIGKILL'));
-  await waitFor('the addresses', () => {
+  const hasStarted = () => {
     if (!script.isRunning()) throw new Hopeless(script.log());
     return script.log().includes('Ctrl-C');
-  });
+  };
+  // Making the past takes minutes under a sanitizer.
+  await waitFor('the addresses', hasStarted, { timeoutMs: 600_000 });
   assert.match(script.log(), /SIMULATED/);
   const urls = ['batchsight', 'Prometheus', 'Alertmanager'].map(
     (name) => new RegExp(`${name} +(http://127\\.0\\.0\\.1:\\d+)`).exec(script.log())[1],
