@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import YAML from 'yaml';
 import { shellQuote, standIns } from '../e2e/support/files.mjs';
-import { built, root } from '../e2e/support/paths.mjs';
+import { built, recordingDir } from '../e2e/support/paths.mjs';
 import { UNTIL_EXIT, scratchDir } from './measure.mjs';
 
 const RUNNING_A_NODE = 4;
@@ -96,7 +96,7 @@ function write(file, pieces) {
 }
 
 function grownCapture(scheduler, size) {
-  const captured = path.join(root, 'tests/fixtures/recordings', `${scheduler}-busy/replies`);
+  const captured = path.join(recordingDir(`${scheduler}-busy`), 'replies');
   const dir = scratchDir();
   fs.cpSync(captured, dir, { recursive: true });
   const read = (name, extension = 'stdout') => fs.readFileSync(path.join(captured, `${name}.${extension}`), 'utf8');

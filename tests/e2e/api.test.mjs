@@ -7,10 +7,9 @@ import { now, torqueRecord } from './support/accounting.mjs';
 import { AFTERNOON, simulatedCluster, startBatchsight } from './support/batchsight.mjs';
 import { tempDir, tempFile } from './support/files.mjs';
 import { eventually, waitFor } from './support/lifetime.mjs';
-import { root } from './support/paths.mjs';
+import { recordingDir } from './support/paths.mjs';
 import { get } from './support/processes.mjs';
 
-const recording = (name) => path.join(root, 'tests/fixtures/recordings', name);
 
 async function serve(t, flags, options) {
   const exporter = await startBatchsight(t, ['serve', '--poll.interval=100ms', ...flags], { readyPath: '/-/ready', ...options });
@@ -31,7 +30,7 @@ async function serve(t, flags, options) {
 const idsOf = (jobs) => jobs.map((job) => job.job_id).sort();
 
 test('every job is served, filtered and paged, whatever the job budget', async (t) => {
-  const replay = `--replay=${recording('torque-busy')}`;
+  const replay = `--replay=${recordingDir('torque-busy')}`;
   const all = await (await serve(t, [replay])).scrape();
   const shown = (labels) => idsOf(all.select('hpc_job_info', labels).map((sample) => sample.labels));
   const { api, status, pages } = await serve(t, [replay, '--metrics.max-jobs=1']);
@@ -46,13 +45,13 @@ test('every job is served, filtered and paged, whatever the job budget', async (
 });
 
 test('an outage is no empty list', async (t) => {
-  const { status } = await serve(t, [`--replay=${recording('torque-down')}`]);
+  const { status } = await serve(t, [`--replay=${recordingDir('torque-down')}`]);
   assert.deepEqual([await status('jobs'), await status('jobs/1')], [503, 503]);
 });
 
 test('hidden names are neither served nor to be guessed', async (t) => {
   const config = { labels: { drop: ['name'], hash: ['user'], hash_key_file: tempFile(t, 'key', 'k'.repeat(32)) } };
-  const { pages } = await serve(t, [`--replay=${recording('torque-busy')}`], { config });
+  const { pages } = await serve(t, [`--replay=${recordingDir('torque-busy')}`], { config });
   const jobs = await pages('');
   assert.doesNotMatch(JSON.stringify(jobs), /alice|"name"/);
   assert.deepEqual(await pages('user=alice'), []);
@@ -61,7 +60,7 @@ test('hidden names are neither served nor to be guessed', async (t) => {
 
 test('a job that no poll saw is served from accounting', async (t) => {
   const log = tempFile(t, 'log', torqueRecord({ id: 77, end: now(), status: 1, cpus: 3 }));
-  const { api } = await serve(t, [`--replay=${recording('torque-empty')}`, `--accounting.path=${log}`]);
+  const { api } = await serve(t, [`--replay=${recordingDir('torque-empty')}`, `--accounting.path=${log}`]);
   const job = await api('jobs/77');
   assert.deepEqual([job.user, job.state, job.outcome, job.cpus], ['alice', 'finished', 'failed', 3]);
 });

@@ -7,7 +7,7 @@ import { runBatchsight } from './support/batchsight.mjs';
 import { tempDir } from './support/files.mjs';
 import { parseMetrics } from './support/metrics.mjs';
 import { lintMetrics } from './support/monitoring.mjs';
-import { root } from './support/paths.mjs';
+import { recordingDir } from './support/paths.mjs';
 
 // Running and pending tasks are what was submitted to each; LSF's replies are written from its manual.
 const CASES = {
@@ -28,7 +28,6 @@ const VOCABULARY = {
   hpc_node_state: { state: /^(up|draining|drained|down|maintenance|unknown)$/, power: /^(on|off|starting|stopping)$/ },
 };
 
-const recordings = path.join(root, 'tests/fixtures/recordings');
 
 /** A copy of a recording, with each file of replies/ passed through `edit(name, bytes)`. */
 function edited(t, directory, edit) {
@@ -43,13 +42,13 @@ function edited(t, directory, edit) {
 
 // Slurm's commands print nothing for no jobs, and exit 1 when the controller is down.
 function recording(t, scheduler, kind) {
-  if (scheduler !== 'slurm') return path.join(recordings, `${scheduler}-${kind}`);
+  if (scheduler !== 'slurm') return recordingDir(`${scheduler}-${kind}`);
   const edits = {
     busy: (name, bytes) => bytes,
     empty: (name, bytes) => (name === 'squeue.stdout' ? '' : bytes),
     down: (name, bytes) => (name.endsWith('.yaml') ? String(bytes).replace('exit_code: 0', 'exit_code: 1') : ''),
   };
-  return edited(t, path.join(recordings, 'format-1'), edits[kind]);
+  return edited(t, recordingDir('format-1'), edits[kind]);
 }
 
 /** `parseMetrics` refuses a series that appears twice. */

@@ -8,10 +8,7 @@ import { test } from 'node:test';
 import { runBatchsight } from './support/batchsight.mjs';
 import { shellQuote, standIns, tempDir, tempFile } from './support/files.mjs';
 import { listen } from './support/lifetime.mjs';
-import { printOpenServer, replyFile } from './support/replies.mjs';
-
-const reply = (scheduler, name) => replyFile(`${scheduler}-busy`, name);
-const cat = (file) => `cat ${shellQuote(file)}`;
+import { printOpenServer, printReply, replyFile } from './support/replies.mjs';
 
 function desk(t, scheduler, scripts) {
   const commands = standIns(t, scripts);
@@ -26,18 +23,19 @@ function desk(t, scheduler, scripts) {
 
 /** The captured server, with every home directory moved to `home`, and its jobs shown to any user. */
 function pbsDesk(t, scheduler, home = '/nonexistent') {
+  const recording = `${scheduler}-busy`;
   const jobs = tempFile(
     t,
     'jobs',
-    fs.readFileSync(reply(scheduler, 'qstat-jobs'), 'utf8').replace(/\/home\/(alice|bob|carol)/g, home),
+    fs.readFileSync(replyFile(recording, 'qstat-jobs'), 'utf8').replace(/\/home\/(alice|bob|carol)/g, home),
   );
   const qstat = `case "$*" in
-    -Q*) ${cat(reply(scheduler, 'qstat-queues'))} ;;
-    -B*) ${printOpenServer(`${scheduler}-busy`)} ;;
+    -Q*) ${printReply(recording, 'qstat-queues')} ;;
+    -B*) ${printOpenServer(recording)} ;;
     *\\ 14|*\\ 99*) echo "qstat: Unknown Job Id 14.head" >&2; exit 153 ;;
-    *) ${cat(jobs)} ;;
+    *) cat ${shellQuote(jobs)} ;;
   esac`;
-  return desk(t, scheduler, { qstat, pbsnodes: cat(reply(scheduler, 'pbsnodes')), qdel: '' });
+  return desk(t, scheduler, { qstat, pbsnodes: printReply(recording, 'pbsnodes'), qdel: '' });
 }
 
 // True values are those of the captures' qsub lines.
@@ -122,7 +120,7 @@ test('a login file reads the same however it was saved, or names its fault', asy
 
 test('lsf: each command runs the tool that the manual names', async (t) => {
   const { run, json, show, calls } = desk(t, 'lsf', {
-    bjobs: `case "$*" in -script*) echo '#BSUB -n 6' ;; *\\ 99) echo 'Job <99> is not found' >&2; exit 255 ;; *) ${cat(reply('lsf', 'bjobs'))} ;; esac`,
+    bjobs: `case "$*" in -script*) echo '#BSUB -n 6' ;; *\\ 99) echo 'Job <99> is not found' >&2; exit 255 ;; *) ${printReply('lsf-busy', 'bjobs')} ;; esac`,
     bpeek: String.raw`printf '<< output from stdout >>\nstep 1\n\n<< output from stderr >>\nslow\n'`,
     bkill: 'echo "Job <101> is being terminated"',
   });

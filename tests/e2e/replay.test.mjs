@@ -6,10 +6,10 @@ import { runBatchsight, simulatedCluster } from './support/batchsight.mjs';
 import { standIns, tempDir, tempFile } from './support/files.mjs';
 import { parseMetrics } from './support/metrics.mjs';
 import { lintMetrics } from './support/monitoring.mjs';
-import { root } from './support/paths.mjs';
+import { recordingDir } from './support/paths.mjs';
 
 // Replies of a real Slurm 22.05.8. The expected values are what was submitted to it.
-const recording = path.join(root, 'tests/fixtures/recordings/format-1');
+const recording = recordingDir('format-1');
 const MiB = 2 ** 20;
 
 async function replay(args = [], directory = recording) {

@@ -9,17 +9,18 @@ import { runBatchsight, startBatchsight } from './support/batchsight.mjs';
 import { tempDir, tempFile } from './support/files.mjs';
 import { eventually, listen, waitFor } from './support/lifetime.mjs';
 import { parseMetrics } from './support/metrics.mjs';
-import { root } from './support/paths.mjs';
+import { recordingDir } from './support/paths.mjs';
 import { freeAddress, output } from './support/processes.mjs';
+import { replyFile } from './support/replies.mjs';
 
-const recording = (kind) => path.join(root, `tests/fixtures/recordings/slurm-rest-${kind}`);
+const recording = (kind) => recordingDir(`slurm-rest-${kind}`);
 const TOKEN = 'made.up-token.0123456789';
 const running = (page) => page.sum('hpc_workload_jobs', { state: 'running' });
 
 function answer(request, response, version) {
   const [, service, asked, resource] = request.url.split(/[/?]/);
   const name = resource === 'ping' ? 'ping-38' : (service === 'slurmdb' ? 'db-' : '') + resource;
-  const file = path.join(recording('busy'), `replies/rest-${name}.stdout`);
+  const file = replyFile('slurm-rest-busy', `rest-${name}`);
   if (asked !== version || name === 'shares' || !fs.existsSync(file)) return response.writeHead(404).end();
   response.end(fs.readFileSync(file));
 }

@@ -9,5 +9,8 @@ export const built = (name) => path.resolve(root, process.env.BATCHSIGHT_BUILD ?
 /** `prometheus`, `promtool`, `alertmanager` or `amtool`, where scripts/test unpacks them. */
 export const tool = (name) => path.join(root, 'build/tools/bin', name);
 
+/** A recording of tests/fixtures, such as `torque-busy`. */
+export const recordingDir = (name) => path.join(root, 'tests/fixtures/recordings', name);
+
 /** The flag that makes batchsight answer from the replies of a real Slurm. */
-export const replayFlag = `--replay=${path.join(root, 'tests/fixtures/recordings/format-1')}`;
+export const replayFlag = `--replay=${recordingDir('format-1')}`;

@@ -1,10 +1,9 @@
 // Replies of fixtures/recordings, for the scripts of stand-in commands.
 import path from 'node:path';
 import { shellQuote } from './files.mjs';
-import { root } from './paths.mjs';
+import { recordingDir } from './paths.mjs';
 
-export const replyFile = (recording, name) =>
-  path.join(root, `tests/fixtures/recordings/${recording}/replies/${name}.stdout`);
+export const replyFile = (recording, name) => path.join(recordingDir(recording), `replies/${name}.stdout`);
 
 export const printReply = (recording, name) => `cat ${shellQuote(replyFile(recording, name))}`;
 
