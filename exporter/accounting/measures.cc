@@ -8,6 +8,12 @@ namespace {
 
 constexpr std::array<double, 12> kTimeBounds = {
     10, 60, 300, 900, 1800, kHour, 3 * kHour, 6 * kHour, 12 * kHour, kDay, 3 * kDay, 7 * kDay};
+// Prometheus interpolates within a bucket, so a median is only as exact as the bucket is narrow.
+constexpr std::array<double, 40> kWaitBounds = {
+    10,    30,    60,     90,     120,    180,    240,    300,    420,    600,
+    750,   900,   1200,   1500,   1800,   2250,   2700,   3600,   4500,   5400,
+    7200,  9000,  10800,  14400,  18000,  21600,  27000,  32400,  43200,  54000,
+    64800, 86400, 108000, 129600, 172800, 216000, 259200, 345600, 432000, 604800};
 constexpr std::array<double, 9> kRatioBounds = {0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 1, 1.25, 2};
 
 Amount IfKnown(Amount other, Amount amount) { return other ? amount : std::nullopt; }
@@ -18,7 +24,7 @@ Amount Waited(const FinishedJob& job, Instant since) {
 }
 
 constexpr std::array<Distribution, 5> kDistributions = {{
-    {"waits", kTimeBounds, [](const FinishedJob& job) { return Waited(job, job.submit_time); }},
+    {"waits", kWaitBounds, [](const FinishedJob& job) { return Waited(job, job.submit_time); }},
     {"eligible_waits", kTimeBounds,
      [](const FinishedJob& job) { return Waited(job, job.eligible_time); }},
     {"run_times", kTimeBounds,
@@ -45,7 +51,7 @@ void Observe(const Distribution& distribution, const FinishedJob& job, std::stri
   const Amount value = distribution.value(job);
   if (!value) return;
   const std::span<const double> bounds = distribution.bounds;
-  std::array<Amount, kTimeBounds.size() + 2> cells;
+  std::array<Amount, kWaitBounds.size() + 2> cells;
   cells.fill(0);
   cells.at(static_cast<size_t>(std::ranges::lower_bound(bounds, *value) - bounds.begin())) = 1;
   cells.at(bounds.size() + 1) = value;

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"
+#include "exporter/ledger/schema.h"
 #include "fmt/format.h"
 #include "scrapers/text/strings.h"
 #include "scrapers/text/values.h"
@@ -66,7 +67,17 @@ CounterRow AsShown(const Row& row, const Owners& owners) {
   return shown;
 }
 
-std::vector<CounterRow> AllAsShown(Rows rows, const Owners& owners) {
+std::vector<CounterRow> AllAsShown(Database& database, bool are_first, const Owners& owners) {
+  const auto query = [](std::string_view cells) {
+    return fmt::format(
+        "SELECT kind, owner, detail, {} FROM (SELECT * FROM counters WHERE NOT ?1 "
+        "UNION ALL SELECT * FROM first_counters WHERE ?1)",
+        cells);
+  };
+  static const std::string kPresent = query("cells");
+  static const std::string kEarlier = query(Format3Cells());
+  Rows rows =
+      database.Query((FormatOf(database) < 3 ? kEarlier : kPresent).c_str(), are_first ? 1 : 0);
   std::vector<CounterRow> shown;
   while (rows.Next()) {
     shown.push_back(AsShown({std::string(rows.Text(0)), rows.Integer(1), std::string(rows.Text(2)),
@@ -154,12 +165,11 @@ std::vector<CounterRow> Counters::Shown() const {
 }
 
 std::vector<CounterRow> LoadShownCounters(Database& database, const Owners& owners) {
-  return AllAsShown(database.Query("SELECT kind, owner, detail, cells FROM counters"), owners);
+  return AllAsShown(database, /*are_first=*/false, owners);
 }
 
 std::vector<CounterRow> LoadFirstShownCounters(Database& database, const Owners& owners) {
-  return AllAsShown(database.Query("SELECT kind, owner, detail, cells FROM first_counters"),
-                    owners);
+  return AllAsShown(database, /*are_first=*/true, owners);
 }
 
 }  // namespace batchsight

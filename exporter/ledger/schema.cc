@@ -121,7 +121,16 @@ INSERT INTO owed_periods SELECT 'reread', since.value, until.value FROM facts si
   WHERE since.name = 'complete_since' AND until.name = 'asked_until';
 )";
 
-constexpr std::array kSteps = {kFormat1, kFormat2};
+// The cells of a counter as format 3 has them. It cuts the buckets of waits finer: each digit is
+// the number of new buckets, all empty, before an old one.
+constexpr std::string_view kFormat3Cells = R"(CASE kind WHEN 'waits' THEN (
+  SELECT group_concat(substr('0 0 0 0 ', 1, 2 * substr('01432242224200', key + 1, 1)) || value, ' ')
+  FROM json_each('["' || replace(cells, ' ', '","') || '"]')) ELSE cells END)";
+
+constexpr std::string_view kFormat3 = R"(
+UPDATE counters SET cells = {0} WHERE kind = 'waits';
+UPDATE first_counters SET cells = {0} WHERE kind = 'waits';
+)";
 
 }  // namespace
 
@@ -129,7 +138,13 @@ size_t FormatOf(Database& database) {
   return static_cast<size_t>(database.QueryNumber("PRAGMA user_version").value_or(0));
 }
 
-std::span<const std::string_view> FormatSteps() { return kSteps; }
+std::span<const std::string_view> FormatSteps() {
+  static const std::string kStep3 = fmt::format(kFormat3, kFormat3Cells);
+  static const std::array<std::string_view, 3> kSteps = {kFormat1, kFormat2, kStep3};
+  return kSteps;
+}
+
+std::string_view Format3Cells() { return kFormat3Cells; }
 
 absl::Status CheckFormat(Database& database, std::span<const std::string_view> steps) {
   const size_t format = FormatOf(database);

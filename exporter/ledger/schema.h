@@ -13,6 +13,9 @@ std::span<const std::string_view> FormatSteps();
 
 size_t FormatOf(Database& database);
 
+// The SQL that gives an earlier format's counters their present form. A reader cannot migrate.
+std::string_view Format3Cells();
+
 // Fails, having changed nothing, for a newer format or another program's database.
 absl::Status CheckFormat(Database& database, std::span<const std::string_view> steps);
 
