@@ -1,6 +1,9 @@
-# Critical alerts go to `pager` and the others to `tickets`. Neither delivers anything until you give
-# it an integration, such as `webhook_configs: [{url: 'https://pager.example.org/hook'}]`.
-# To mail owners about their jobs too, take away each "#+ " and put in your own domain and server.
+# Critical alerts go to `pager` and the others to `tickets`. Neither delivers anything until you choose
+# how. To do so, remove the mark at the start of the lines that you want, and put in your own addresses:
+#   "#pagerduty " pages through PagerDuty, "#slack " posts pages to Slack, and "#mail " mails the others.
+#   "#+ " also mails owners about their jobs.
+templates: [templates/*.tmpl]
+
 route:
   receiver: tickets
   # One notification for a cluster's thousand idle array tasks, not one each.
@@ -11,7 +14,7 @@ route:
   routes:
     #+ - receiver: owner
     #+   matchers: ['alertname=~"HpcJob(Idle|GpuIdle|Overrun)|HpcUnderrunBurst"', 'user=~"[-_.a-zA-Z0-9]+"']
-    #+   group_by: [cluster, user]
+    #+   group_by: [alertname, cluster, user]
     #+   repeat_interval: 1d
     #+   continue: true
     - receiver: pager
@@ -20,10 +23,38 @@ route:
 
 receivers:
   - name: pager
+    #pagerduty pagerduty_configs:
+    #pagerduty   - routing_key: YOUR_INTEGRATION_KEY
+    #pagerduty     description: '{{ template "batchsight.title" . }}'
+    #pagerduty     severity: '{{ or .CommonLabels.severity "critical" }}'
+    #pagerduty     details: {firing: '{{ template "batchsight.text" . }}', resolved: ''}
+    #pagerduty     links:
+    #pagerduty       - {text: What to do, href: '{{ template "batchsight.runbook_url" . }}'}
+    #pagerduty       - {text: Dashboard, href: '{{ template "batchsight.dashboard_url" . }}'}
+    #slack slack_configs:
+    #slack   - api_url: https://hooks.slack.com/services/YOUR/WEBHOOK
+    #slack     send_resolved: true
+    #slack     title: '{{ template "batchsight.title" . }}'
+    #slack     title_link: '{{ template "batchsight.dashboard_url" . }}'
+    #slack     fallback: '{{ template "batchsight.title" . }}'
+    #slack     text: '{{ template "batchsight.slack" . }}'
   - name: tickets
+    #mail email_configs:
+    #mail   - to: hpc-support@example.org
+    #mail     from: hpc@example.org
+    #mail     smarthost: 'mail.example.org:25'
+    #mail     send_resolved: true
+    #mail     headers: {Subject: '{{ template "batchsight.title" . }}'}
+    #mail     text: '{{ template "batchsight.text" . }}'
+    #mail     html: '{{ template "batchsight.html" . }}'
   #+ - name: owner
   #+   email_configs:
-  #+     - {to: '{{ .GroupLabels.user }}@example.org', from: hpc@example.org, smarthost: 'mail.example.org:25'}
+  #+     - to: '{{ .GroupLabels.user }}@example.org'
+  #+       from: hpc@example.org
+  #+       smarthost: 'mail.example.org:25'
+  #+       headers: {Subject: '{{ template "batchsight.title" . }}'}
+  #+       text: '{{ template "batchsight.text" . }}'
+  #+       html: '{{ template "batchsight.html" . }}'
 
 inhibit_rules:
   # What is known of a cluster whose scheduler does not answer is old.

@@ -16,6 +16,7 @@ alerting:
 
 scrape_configs:
   - job_name: batchsight
+    honor_labels: true # Keeps our `cluster` label if the target has one too.
     #+ basic_auth: {username: prometheus, password_file: password}
     static_configs:
       - targets: ['127.0.0.1:10341']

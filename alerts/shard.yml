@@ -9,6 +9,7 @@ remote_write:
 scrape_configs:
   # Keep this job in shard 0 alone.
   - job_name: batchsight
+    honor_labels: true # Keeps our `cluster` label if the target has one too.
     static_configs:
       - targets: ['127.0.0.1:10341']
 

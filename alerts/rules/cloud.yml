@@ -1,4 +1,5 @@
 # Each figure is taken with `max`, so that two exporters of a cluster never double it.
+# docs/alerts.md explains the windows and the zeros, which hold an alert through a gap in the data.
 groups:
   - name: batchsight-cloud
     rules:
@@ -13,18 +14,32 @@ groups:
           description: >-
             About {{ $value }} nodes of the class {{ $labels.node_class }} on {{ $labels.cluster }} have failed to start
             in the last hour, and no more than that have come up.
-          runbook: docs/runbooks.md#hpccloudstartsfailing
-          dashboard: /d/batchsight-autoscaler?var-cluster={{ $labels.cluster | urlquery }}&var-node_class={{ $labels.node_class | urlquery }}
+          runbook_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpccloudstartsfailing
+          dashboard_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
+            /d/batchsight-autoscaler?var-cluster={{ $labels.cluster | urlquery }}&var-node_class={{ $labels.node_class | urlquery }}
 
-      - alert: HpcCloudNodesIdle
+      - record: hpc:cloud_nodes_long_idle
         expr: |
           count by (cluster, node_class) (time() - max by (cluster, node_class, node) (
             hpc_autoscaler_node_since_timestamp_seconds{activity="idle"}) > 3600)
+          or 0 * group by (cluster, node_class) (hpc_autoscaler_nodes)
+
+      - alert: HpcCloudNodesIdle
+        expr: last_over_time(hpc:cloud_nodes_long_idle[14m]) > 0
         labels:
           severity: warning
         annotations:
           summary: Cloud nodes are on with nothing to do.
           description: >-
             {{ $value }} of the {{ $labels.node_class }} nodes on {{ $labels.cluster }} had no job for over an hour.
-          runbook: docs/runbooks.md#hpccloudnodesidle
-          dashboard: /d/batchsight-autoscaler?var-cluster={{ $labels.cluster | urlquery }}&var-node_class={{ $labels.node_class | urlquery }}
+          runbook_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpccloudnodesidle
+          dashboard_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
+            /d/batchsight-autoscaler?var-cluster={{ $labels.cluster | urlquery }}&var-node_class={{ $labels.node_class | urlquery }}

@@ -23,7 +23,7 @@ groups:
         expr: |
           max by (cluster) (rate(hpc_scheduler_jobs_started_total[10m]))
           or count by (cluster) (max by (cluster, job_id) (hpc_job_start_timestamp_seconds) > time() - 600) / 600
-          or 0 * group by (cluster) (hpc_workload_jobs unless on (job, instance) batchsight_access_restricted)
+          or 0 * group by (cluster) (hpc_workload_jobs unless on (cluster, job, instance) batchsight_access_restricted)
 
   - name: batchsight-dashboards-jobs
     interval: 1m
@@ -108,8 +108,6 @@ groups:
         expr: sum by (cluster) (hpc:gpu_utilization_ratio)
       - record: hpc:cluster_gpu_power_watts
         expr: sum by (cluster) (hpc:gpu_power_watts)
-      - record: hpc:cluster_gpu_hottest_celsius
-        expr: max by (cluster) (hpc:gpu_temperature_celsius)
 
       # `host_group` is `all`, or the kind and the name: `queue/gpu`, `pattern/rack1`.
       - record: hpc:host_group_member
@@ -231,11 +229,3 @@ groups:
         expr: min_over_time(hpc_pending_seconds_total[5m])
       - record: hpc:finished_wait_seconds_bucket
         expr: min_over_time(hpc_finished_wait_seconds_bucket[5m])
-      - record: hpc:finished_wait_seconds_sum
-        expr: min_over_time(hpc_finished_wait_seconds_sum[5m])
-      - record: hpc:finished_wait_seconds_count
-        expr: min_over_time(hpc_finished_wait_seconds_count[5m])
-      - record: hpc:finished_duration_seconds_sum
-        expr: min_over_time(hpc_finished_duration_seconds_sum[5m])
-      - record: hpc:autoscaler_boot_seconds_bucket
-        expr: min_over_time(hpc_autoscaler_boot_seconds_bucket[5m])

@@ -14,7 +14,7 @@ groups:
             ) (hpc_job_exception{exception=~"idle|idle_gpu|overrun|stuck"})
             or group by (cluster, job_id) (hpc_job_critical_info)
             or group by (cluster) (batchsight_cluster_info)
-          )) and on (cluster) (batchsight_cluster_info and on (job, instance) batchsight_verdicts_current == 1)
+          )) and on (cluster) batchsight_verdicts_current == 1
 
       # 14 minutes and one evaluation make a hold of at most 15.
       - record: hpc:job_critical_info
@@ -23,7 +23,7 @@ groups:
           or group by (cluster, job_id) (
             max_over_time(hpc:verdict_timestamp_seconds{job_id!="", exception=""}[14m])
             >= on (cluster) group_left () max by (cluster) (max_over_time(hpc:verdict_timestamp_seconds{job_id=""}[14m]))
-            unless on (cluster) (batchsight_cluster_info and on (job, instance) batchsight_verdicts_current == 1))
+            unless on (cluster) batchsight_verdicts_current == 1)
 
       - record: hpc:job_exception
         expr: |
@@ -34,7 +34,7 @@ groups:
             or on (cluster, job_id, exception) (
               max_over_time(hpc:verdict_timestamp_seconds{exception!=""}[14m])
               >= on (cluster) group_left () max by (cluster) (max_over_time(hpc:verdict_timestamp_seconds{job_id=""}[14m]))
-              unless on (cluster) (batchsight_cluster_info and on (job, instance) batchsight_verdicts_current == 1)))
+              unless on (cluster) batchsight_verdicts_current == 1))
 
       # Without the window, a missed scrape of the exporter with the larger count would look like a reset.
       - record: hpc:wasted_gpu_seconds_total

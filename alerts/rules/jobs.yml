@@ -6,53 +6,61 @@ groups:
         expr: hpc:job_exception{exception="idle"} and on (cluster, job_id) hpc:job_critical_info
         labels:
           severity: critical
-        annotations:
+        annotations: &idle
           summary: A running job is doing no work.
           description: >-
             Job {{ $labels.job_id }}{{ with $labels.user }} of {{ . }}{{ end }}{{ with $labels.queue }}
             in queue {{ . }}{{ end }} on {{ $labels.cluster }} has used next to no CPU time for its whole
             idle window.
-          runbook: docs/runbooks.md#hpcjobidle
-          dashboard: /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
+            {{- with printf "last_over_time(hpc_job_exception_seconds{cluster=%q, job_id=%q, exception=%q}[20m])"
+            $labels.cluster $labels.job_id $labels.exception | query }}{{ $job := first . }}
+            {{- with label "name" $job }} Its name is {{ printf "%q" . }}.{{ end }}
+            {{- with label "size" $job }} It holds {{ . }}.{{ end }}
+            {{- with label "nodes" $job }} It runs on {{ . }}.{{ end }}
+            {{- with value $job }} This has lasted for at least {{ humanizeDuration . }}.{{ end }}{{ end }}
+          runbook_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcjobidle
+          dashboard_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
+            /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
 
       - alert: HpcJobIdle
         expr: hpc:job_exception{exception="idle"} unless on (cluster, job_id) hpc:job_critical_info
         labels:
           severity: warning
-        annotations:
-          summary: A running job is doing no work.
-          description: >-
-            Job {{ $labels.job_id }}{{ with $labels.user }} of {{ . }}{{ end }}{{ with $labels.queue }}
-            in queue {{ . }}{{ end }} on {{ $labels.cluster }} has used next to no CPU time for its whole
-            idle window.
-          runbook: docs/runbooks.md#hpcjobidle
-          dashboard: /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
+        annotations: *idle
 
       - alert: HpcJobOverrun
         expr: hpc:job_exception{exception="overrun"} and on (cluster, job_id) hpc:job_critical_info
         labels:
           severity: critical
-        annotations:
+        annotations: &overrun
           summary: A job is running for longer than it may.
           description: >-
             Job {{ $labels.job_id }}{{ with $labels.user }} of {{ . }}{{ end }}{{ with $labels.queue }}
             in queue {{ . }}{{ end }} on {{ $labels.cluster }} has run past its time limit or its
             queue's threshold.
-          runbook: docs/runbooks.md#hpcjoboverrun
-          dashboard: /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
+            {{- with printf "last_over_time(hpc_job_exception_seconds{cluster=%q, job_id=%q, exception=%q}[20m])"
+            $labels.cluster $labels.job_id $labels.exception | query }}{{ $job := first . }}
+            {{- with label "name" $job }} Its name is {{ printf "%q" . }}.{{ end }}
+            {{- with label "size" $job }} It holds {{ . }}.{{ end }}
+            {{- with label "nodes" $job }} It runs on {{ . }}.{{ end }}
+            {{- with value $job }} This has lasted for at least {{ humanizeDuration . }}.{{ end }}{{ end }}
+          runbook_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcjoboverrun
+          dashboard_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
+            /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
 
       - alert: HpcJobOverrun
         expr: hpc:job_exception{exception="overrun"} unless on (cluster, job_id) hpc:job_critical_info
         labels:
           severity: warning
-        annotations:
-          summary: A job is running for longer than it may.
-          description: >-
-            Job {{ $labels.job_id }}{{ with $labels.user }} of {{ . }}{{ end }}{{ with $labels.queue }}
-            in queue {{ . }}{{ end }} on {{ $labels.cluster }} has run past its time limit or its
-            queue's threshold.
-          runbook: docs/runbooks.md#hpcjoboverrun
-          dashboard: /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
+        annotations: *overrun
 
       # A job that does no work at all has HpcJobIdle. The last count stands while the verdict is held.
       - alert: HpcJobGpuIdle
@@ -68,8 +76,19 @@ groups:
           description: >-
             Job {{ $labels.job_id }}{{ with $labels.user }} of {{ . }}{{ end }}{{ with $labels.queue }}
             in queue {{ . }}{{ end }} on {{ $labels.cluster }} has left {{ $value }} of its GPUs unused.
-          runbook: docs/runbooks.md#hpcjobgpuidle
-          dashboard: /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
+            {{- with printf "last_over_time(hpc_job_exception_seconds{cluster=%q, job_id=%q, exception=%q}[20m])"
+            $labels.cluster $labels.job_id $labels.exception | query }}{{ $job := first . }}
+            {{- with label "name" $job }} Its name is {{ printf "%q" . }}.{{ end }}
+            {{- with label "size" $job }} It holds {{ . }}.{{ end }}
+            {{- with label "nodes" $job }} It runs on {{ . }}.{{ end }}
+            {{- with value $job }} This has lasted for at least {{ humanizeDuration . }}.{{ end }}{{ end }}
+          runbook_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcjobgpuidle
+          dashboard_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
+            /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
 
       - alert: HpcJobStuck
         expr: hpc:job_exception{exception="stuck"}
@@ -81,8 +100,19 @@ groups:
             Job {{ $labels.job_id }}{{ with $labels.user }} of {{ . }}{{ end }}{{ with $labels.queue }}
             in queue {{ . }}{{ end }} on {{ $labels.cluster }} is stuck in ending, or on a host that
             does not answer.
-          runbook: docs/runbooks.md#hpcjobstuck
-          dashboard: /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
+            {{- with printf "last_over_time(hpc_job_exception_seconds{cluster=%q, job_id=%q, exception=%q}[20m])"
+            $labels.cluster $labels.job_id $labels.exception | query }}{{ $job := first . }}
+            {{- with label "name" $job }} Its name is {{ printf "%q" . }}.{{ end }}
+            {{- with label "size" $job }} It holds {{ . }}.{{ end }}
+            {{- with label "nodes" $job }} It runs on {{ . }}.{{ end }}
+            {{- with value $job }} This has lasted for at least {{ humanizeDuration . }}.{{ end }}{{ end }}
+          runbook_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcjobstuck
+          dashboard_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
+            /d/batchsight-job?var-cluster={{ $labels.cluster | urlquery }}&var-job_id={{ $labels.job_id | urlquery }}
 
       - alert: HpcUnderrunBurst
         expr: |
@@ -95,5 +125,10 @@ groups:
           description: >-
             About {{ $value }} jobs{{ with $labels.user }} of {{ . }}{{ end }}{{ with $labels.queue }}
             in queue {{ . }}{{ end }} on {{ $labels.cluster }} have failed early in the last 15 minutes.
-          runbook: docs/runbooks.md#hpcunderrunburst
-          dashboard: /d/batchsight-jobs?var-cluster={{ $labels.cluster | urlquery }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}{{ with $labels.user }}&var-user={{ . | urlquery }}{{ end }}
+          runbook_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcunderrunburst
+          dashboard_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
+            /d/batchsight-jobs?var-cluster={{ $labels.cluster | urlquery }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}{{ with $labels.user }}&var-user={{ . | urlquery }}{{ end }}

@@ -1,11 +1,13 @@
 # Each figure is taken with `max`, so that two exporters of a cluster never double it.
+# docs/alerts.md explains the windows, which hold an alert through a gap in the data.
 groups:
   - name: batchsight-limits
     rules:
       - alert: HpcLicensesExhausted
         expr: |
-          max by (cluster, license) (hpc_license_tokens > 0 and hpc_license_tokens_free == 0)
-          and on (cluster) hpc_pending_jobs{reason_class="license"} > 0
+          max by (cluster, license) (
+            last_over_time(hpc_license_tokens[14m]) > 0 and last_over_time(hpc_license_tokens_free[14m]) == 0)
+          and on (cluster) last_over_time(hpc_pending_jobs{reason_class="license"}[14m]) > 0
         for: 1h
         labels:
           severity: warning
@@ -14,8 +16,13 @@ groups:
           description: >-
             All {{ $value }} licences of {{ $labels.license }} on {{ $labels.cluster }} have been taken for an hour,
             and jobs wait for licences.
-          runbook: docs/runbooks.md#hpclicensesexhausted
-          dashboard: /d/batchsight-health?var-cluster={{ $labels.cluster | urlquery }}
+          runbook_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpclicensesexhausted
+          dashboard_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
+            /d/batchsight-health?var-cluster={{ $labels.cluster | urlquery }}
 
       # Against the soft limit if there is one.
       - record: hpc:disk_quota_ratio
@@ -28,7 +35,7 @@ groups:
 
       - alert: HpcDiskQuotaLow
         expr: |
-          hpc:disk_quota_ratio > 0.9
+          last_over_time(hpc:disk_quota_ratio[14m]) > 0.9
         for: 30m
         labels:
           severity: warning
@@ -37,12 +44,19 @@ groups:
           description: >-
             The {{ $labels.kind }} {{ $labels.user }}{{ $labels.group }}{{ $labels.project }} has used
             {{ $value | humanizePercentage }} of its {{ $labels.resource }} on {{ $labels.filesystem }} of {{ $labels.cluster }}.
-          runbook: docs/runbooks.md#hpcdiskquotalow
-          dashboard: /d/batchsight-usage?var-cluster={{ $labels.cluster | urlquery }}
+          runbook_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcdiskquotalow
+          dashboard_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
+            /d/batchsight-usage?var-cluster={{ $labels.cluster | urlquery }}
 
       - alert: HpcBudgetLow
         expr: |
-          max without (job, instance) (hpc_budget_used / (hpc_budget_limit > 0)) > 0.9
+          max by (cluster, budget, origin, pool,
+            queue, user, group, account, project, qos, application, job_group, license_project, department
+          ) (last_over_time(hpc_budget_used[14m]) / (last_over_time(hpc_budget_limit[14m]) > 0)) > 0.9
         labels:
           severity: warning
         annotations:
@@ -50,5 +64,10 @@ groups:
           description: >-
             The budget {{ or $labels.budget $labels.user $labels.account $labels.qos }} on {{ $labels.cluster }} has used
             {{ $value | humanizePercentage }} of its {{ $labels.pool }}.
-          runbook: docs/runbooks.md#hpcbudgetlow
-          dashboard: /d/batchsight-usage?var-cluster={{ $labels.cluster | urlquery }}
+          runbook_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcbudgetlow
+          dashboard_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
+            /d/batchsight-usage?var-cluster={{ $labels.cluster | urlquery }}

@@ -23,8 +23,8 @@ tests:
             exp_annotations:
               summary: Cloud nodes fail to start.
               description: About 4 nodes of the class spot on hpc have failed to start in the last hour, and no more than that have come up.
-              runbook: docs/runbooks.md#hpccloudstartsfailing
-              dashboard: /d/batchsight-autoscaler?var-cluster=hpc&var-node_class=spot
+              runbook_url: http://127.0.0.1:10341/runbooks#hpccloudstartsfailing
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-autoscaler?var-cluster=hpc&var-node_class=spot
 
   - name: a few failures among many starts
     interval: 1m
@@ -58,5 +58,5 @@ tests:
             exp_annotations:
               summary: Cloud nodes are on with nothing to do.
               description: 1 of the spot nodes on hpc had no job for over an hour.
-              runbook: docs/runbooks.md#hpccloudnodesidle
-              dashboard: /d/batchsight-autoscaler?var-cluster=hpc&var-node_class=spot
+              runbook_url: http://127.0.0.1:10341/runbooks#hpccloudnodesidle
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-autoscaler?var-cluster=hpc&var-node_class=spot

@@ -22,7 +22,7 @@ tests:
         values: 16+0x200
       - series: hpc_queue_starts_jobs{cluster="hpc", instance="a", queue="batch"}
         values: 1+0x200
-      - series: hpc:source_up{cluster="hpc", instance="a", source="jobs"}
+      - series: batchsight_source_up{cluster="hpc", instance="a", source="jobs"}
         values: 1x200
       - series: hpc_job_start_timestamp_seconds{cluster="hpc", instance="a", job_id="9"}
         values: 0+0x200
@@ -35,8 +35,8 @@ tests:
             exp_annotations:
               summary: Nothing starts, although work fits.
               description: No job has started on hpc for 30 minutes, while 1 in queue batch would fit on its idle nodes.
-              runbook: docs/runbooks.md#hpcschedulingstalled
-              dashboard: /d/batchsight-queues?var-cluster=hpc&var-queue=batch
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcschedulingstalled
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-queues?var-cluster=hpc&var-queue=batch
 
   - name: a job that lacks resources in another, full queue does not excuse it
     interval: 1m
@@ -53,7 +53,7 @@ tests:
       - {series: 'hpc_queue_nodes_idle{cluster="hpc", queue="large"}', values: 0x40}
       - {series: 'hpc_queue_smallest_node_cpus{cluster="hpc", queue="large"}', values: 16x40}
       - {series: 'hpc_queue_starts_jobs{cluster="hpc", queue="large"}', values: 1x40}
-      - {series: 'hpc:source_up{cluster="hpc", source="jobs"}', values: 1x40}
+      - {series: 'batchsight_source_up{cluster="hpc", source="jobs"}', values: 1x40}
     promql_expr_test:
       - expr: count by (queue) (ALERTS{alertname="HpcSchedulingStalled", alertstate="firing"})
         eval_time: 30m
@@ -78,7 +78,7 @@ tests:
         values: 16+0x200
       - series: hpc_queue_starts_jobs{cluster="hpc", instance="a", queue="batch"}
         values: 1+0x200
-      - series: hpc:source_up{cluster="hpc", instance="a", source="jobs"}
+      - series: batchsight_source_up{cluster="hpc", instance="a", source="jobs"}
         values: 1x200
     alert_rule_test:
       - {alertname: HpcSchedulingStalled, eval_time: 2h, exp_alerts: []}
@@ -102,7 +102,7 @@ tests:
         values: 16+0x200
       - series: hpc_queue_starts_jobs{cluster="hpc", instance="a", queue="batch"}
         values: 0+0x200
-      - series: hpc:source_up{cluster="hpc", instance="a", source="jobs"}
+      - series: batchsight_source_up{cluster="hpc", instance="a", source="jobs"}
         values: 1x200
     alert_rule_test:
       - {alertname: HpcSchedulingStalled, eval_time: 2h, exp_alerts: []}
@@ -136,7 +136,7 @@ tests:
         values: 16+0x200
       - series: hpc_queue_starts_jobs{cluster="hpc", instance="a", queue="batch"}
         values: 1+0x200
-      - series: hpc:source_up{cluster="hpc", instance="a", source="jobs"}
+      - series: batchsight_source_up{cluster="hpc", instance="a", source="jobs"}
         values: 1x200
     alert_rule_test:
       - {alertname: HpcSchedulingStalled, eval_time: 2h, exp_alerts: []}
@@ -177,8 +177,8 @@ tests:
             exp_annotations:
               summary: A quarter or more of a queue's nodes are down.
               description: 2 nodes of queue batch on hpc are down.
-              runbook: docs/runbooks.md#hpcqueuenodesdown
-              dashboard: /d/batchsight-load?var-cluster=hpc&var-host_group=queue%2Fbatch
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcqueuenodesdown
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-load?var-cluster=hpc&var-host_group=queue%2Fbatch
 
   - name: the page for nodes that are down holds through failed scrapes, and ends when they are back
     interval: 1m
@@ -251,8 +251,8 @@ tests:
             exp_annotations:
               summary: Jobs fail as soon as they start on one node.
               description: 9 jobs of several users have just failed early on n1 of hpc, which still takes more.
-              runbook: docs/runbooks.md#hpcnodedestroysjobs
-              dashboard: /d/batchsight-node?var-cluster=hpc&var-node=n1
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcnodedestroysjobs
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-node?var-cluster=hpc&var-node=n1
 
   - name: one user's bad script, a busy node and a drained one do not
     interval: 1m
@@ -300,8 +300,8 @@ tests:
             exp_annotations:
               summary: A job that is free to start has waited for two days.
               description: A job in queue batch on hpc has waited for 2d 1h 0m 0s.
-              runbook: docs/runbooks.md#hpcqueuelongwait
-              dashboard: /d/batchsight-queues?var-cluster=hpc&var-queue=batch
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcqueuelongwait
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-queues?var-cluster=hpc&var-queue=batch
 
   - name: without a time of eligibility, a long wait counts from submission
     interval: 1m
@@ -320,8 +320,8 @@ tests:
             exp_annotations:
               summary: A job that is free to start has waited for two days.
               description: A job in queue batch on lsf has waited for 2d 1h 0m 0s.
-              runbook: docs/runbooks.md#hpcqueuelongwait
-              dashboard: /d/batchsight-queues?var-cluster=lsf&var-queue=batch
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcqueuelongwait
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-queues?var-cluster=lsf&var-queue=batch
 
   - name: GPU faults and new memory errors, but not old ones
     interval: 1m
@@ -339,11 +339,11 @@ tests:
             exp_annotations:
               summary: A GPU needs attention.
               description: GPU 0 of g1 on hpc reports reset_required.
-              runbook: docs/runbooks.md#hpcgpufault
-              dashboard: /d/batchsight-node?var-cluster=hpc&var-node=g1
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcgpufault
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-node?var-cluster=hpc&var-node=g1
           - exp_labels: {severity: warning, cluster: hpc, node: g1, gpu: '1', fault: uncorrected_errors}
             exp_annotations:
               summary: A GPU needs attention.
               description: GPU 1 of g1 on hpc reports uncorrected_errors.
-              runbook: docs/runbooks.md#hpcgpufault
-              dashboard: /d/batchsight-node?var-cluster=hpc&var-node=g1
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcgpufault
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-node?var-cluster=hpc&var-node=g1

@@ -8,11 +8,11 @@ tests:
     input_series:
       - series: batchsight_cluster_info{cluster="hpc", instance="a"}
         values: 1x30
-      - series: batchsight_verdicts_current{instance="a"}
+      - series: batchsight_verdicts_current{cluster="hpc", instance="a"}
         values: 1x30
       - series: batchsight_cluster_info{cluster="hpc", instance="b"}
         values: 1x30
-      - series: batchsight_verdicts_current{instance="b"}
+      - series: batchsight_verdicts_current{cluster="hpc", instance="b"}
         values: 1x30
       - series: hpc_job_exception{cluster="hpc", instance="a", job_id="7", exception="low_efficiency", user="alice", queue="batch"}
         values: 1x2
@@ -29,11 +29,11 @@ tests:
     input_series:
       - series: batchsight_cluster_info{cluster="hpc", instance="a"}
         values: 1x5 stale
-      - series: batchsight_verdicts_current{instance="a"}
+      - series: batchsight_verdicts_current{cluster="hpc", instance="a"}
         values: 1x5 stale
       - series: batchsight_cluster_info{cluster="other", instance="c"}
         values: 1x30
-      - series: batchsight_verdicts_current{instance="c"}
+      - series: batchsight_verdicts_current{cluster="other", instance="c"}
         values: 1x30
       - series: hpc_job_exception{cluster="hpc", instance="a", job_id="7", exception="idle", user="alice", queue="batch"}
         values: 1x5 stale
@@ -55,8 +55,8 @@ tests:
             exp_annotations:
               summary: A job holds a GPU that it does not use.
               description: Job 9 of alice in queue batch on hpc has left 1 of its GPUs unused.
-              runbook: docs/runbooks.md#hpcjobgpuidle
-              dashboard: /d/batchsight-job?var-cluster=hpc&var-job_id=9
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcjobgpuidle
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-job?var-cluster=hpc&var-job_id=9
     promql_expr_test:
       - expr: count by (alertname, severity) (ALERTS)
         eval_time: 6m
@@ -79,7 +79,7 @@ tests:
     input_series:
       - series: batchsight_cluster_info{cluster="hpc", instance="a"}
         values: 1x5 stale _ _ 1x5
-      - series: batchsight_verdicts_current{instance="a"}
+      - series: batchsight_verdicts_current{cluster="hpc", instance="a"}
         values: 1x5 stale _ _ 1x5
       - series: hpc_job_exception{cluster="hpc", instance="a", job_id="7", exception="idle", user="alice", queue="batch"}
         values: 1x5 stale _ _ 1x5
@@ -97,7 +97,7 @@ tests:
     input_series:
       - series: batchsight_cluster_info{cluster="hpc", instance="a"}
         values: 1x5 stale 1x9
-      - series: batchsight_verdicts_current{instance="a"}
+      - series: batchsight_verdicts_current{cluster="hpc", instance="a"}
         values: 1x5 stale 0 0 0 1x6
       - series: hpc_job_exception{cluster="hpc", instance="a", job_id="7", exception="idle", user="alice", queue="batch"}
         values: 1x5 stale
@@ -111,8 +111,8 @@ tests:
             exp_annotations:
               summary: A running job is doing no work.
               description: Job 7 of alice in queue batch on hpc has used next to no CPU time for its whole idle window.
-              runbook: docs/runbooks.md#hpcjobidle
-              dashboard: /d/batchsight-job?var-cluster=hpc&var-job_id=7
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcjobidle
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-job?var-cluster=hpc&var-job_id=7
       - {alertname: HpcJobIdle, eval_time: 10m, exp_alerts: []}
 
   - name: a verdict that had ended, or a severity that had fallen, does not come back
@@ -120,7 +120,7 @@ tests:
     input_series:
       - series: batchsight_cluster_info{cluster="hpc", instance="a"}
         values: 1x5 stale
-      - series: batchsight_verdicts_current{instance="a"}
+      - series: batchsight_verdicts_current{cluster="hpc", instance="a"}
         values: 1x5 stale
       - series: hpc_job_exception{cluster="hpc", instance="a", job_id="7", exception="idle", user="alice", queue="batch"}
         values: 1x4 stale
@@ -138,8 +138,8 @@ tests:
             exp_annotations:
               summary: A running job is doing no work.
               description: Job 8 of alice in queue batch on hpc has used next to no CPU time for its whole idle window.
-              runbook: docs/runbooks.md#hpcjobidle
-              dashboard: /d/batchsight-job?var-cluster=hpc&var-job_id=8
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcjobidle
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-job?var-cluster=hpc&var-job_id=8
     promql_expr_test:
       - expr: group by (job_id) (hpc:job_exception)
         eval_time: 5m
@@ -156,11 +156,11 @@ tests:
     input_series:
       - series: batchsight_cluster_info{cluster="hpc", instance="a"}
         values: 1x5 stale
-      - series: batchsight_verdicts_current{instance="a"}
+      - series: batchsight_verdicts_current{cluster="hpc", instance="a"}
         values: 1x5 stale
       - series: batchsight_cluster_info{cluster="hpc", instance="b"}
         values: 1x30
-      - series: batchsight_verdicts_current{instance="b"}
+      - series: batchsight_verdicts_current{cluster="hpc", instance="b"}
         values: 1x30
       - series: hpc_job_exception{cluster="hpc", instance="a", job_id="7", exception="idle", user="alice", queue="batch"}
         values: 1x5 stale
@@ -172,8 +172,8 @@ tests:
             exp_annotations:
               summary: A running job is doing no work.
               description: Job 7 of alice in queue batch on hpc has used next to no CPU time for its whole idle window.
-              runbook: docs/runbooks.md#hpcjobidle
-              dashboard: /d/batchsight-job?var-cluster=hpc&var-job_id=7
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcjobidle
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-job?var-cluster=hpc&var-job_id=7
       - {alertname: HpcJobIdle, eval_time: 6m, exp_alerts: []}
 
   - name: an exporter that is never current still raises and ends alerts
@@ -181,7 +181,7 @@ tests:
     input_series:
       - series: batchsight_cluster_info{cluster="hpc", instance="a"}
         values: 1x9
-      - series: batchsight_verdicts_current{instance="a"}
+      - series: batchsight_verdicts_current{cluster="hpc", instance="a"}
         values: 0x9
       - series: hpc_job_exception{cluster="hpc", instance="a", job_id="7", exception="overrun", user="alice", queue="batch"}
         values: 1x5 stale
@@ -193,8 +193,8 @@ tests:
             exp_annotations:
               summary: A job is running for longer than it may.
               description: Job 7 of alice in queue batch on hpc has run past its time limit or its queue's threshold.
-              runbook: docs/runbooks.md#hpcjoboverrun
-              dashboard: /d/batchsight-job?var-cluster=hpc&var-job_id=7
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcjoboverrun
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-job?var-cluster=hpc&var-job_id=7
       - {alertname: HpcJobOverrun, eval_time: 6m, exp_alerts: []}
 
   - name: wasted GPU time is not doubled by a second exporter, and does not fall when one misses a scrape

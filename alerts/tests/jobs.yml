@@ -8,11 +8,11 @@ tests:
     input_series:
       - series: batchsight_cluster_info{cluster="hpc", instance="a"}
         values: 1x30
-      - series: batchsight_verdicts_current{instance="a"}
+      - series: batchsight_verdicts_current{cluster="hpc", instance="a"}
         values: 1x30
       - series: batchsight_cluster_info{cluster="hpc", instance="b"}
         values: 1x30
-      - series: batchsight_verdicts_current{instance="b"}
+      - series: batchsight_verdicts_current{cluster="hpc", instance="b"}
         values: 1x30
       - series: hpc_job_exception{cluster="hpc", instance="a", job_id="7", exception="overrun", user="alice", queue="batch"}
         values: _ _ 1 1 stale
@@ -31,8 +31,8 @@ tests:
             exp_annotations:
               summary: A job is running for longer than it may.
               description: Job 7 of alice in queue batch on hpc has run past its time limit or its queue's threshold.
-              runbook: docs/runbooks.md#hpcjoboverrun
-              dashboard: /d/batchsight-job?var-cluster=hpc&var-job_id=7
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcjoboverrun
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-job?var-cluster=hpc&var-job_id=7
       - {alertname: HpcJobOverrun, eval_time: 4m, exp_alerts: []}
 
   - name: a small job's overrun is a warning, whatever its namesake on another cluster holds
@@ -50,8 +50,8 @@ tests:
             exp_annotations:
               summary: A job is running for longer than it may.
               description: Job 7 of alice in queue batch on hpc has run past its time limit or its queue's threshold.
-              runbook: docs/runbooks.md#hpcjoboverrun
-              dashboard: /d/batchsight-job?var-cluster=hpc&var-job_id=7
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcjoboverrun
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-job?var-cluster=hpc&var-job_id=7
 
   - name: the page reads well when owner labels are dropped
     interval: 1m
@@ -66,8 +66,29 @@ tests:
             exp_annotations:
               summary: A job is running for longer than it may.
               description: Job 7 on hpc has run past its time limit or its queue's threshold.
-              runbook: docs/runbooks.md#hpcjoboverrun
-              dashboard: /d/batchsight-job?var-cluster=hpc&var-job_id=7
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcjoboverrun
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-job?var-cluster=hpc&var-job_id=7
+
+  - name: the page gives the job's name, size, nodes and time, and the site's links
+    interval: 1m
+    input_series:
+      - {series: 'hpc_job_exception{cluster="hpc", job_id="7", exception="idle", user="alice"}', values: 1x5}
+      - series: 'hpc_job_exception_seconds{cluster="hpc", job_id="7", exception="idle", name="md\n{{ run }}", size="8 CPUs, 32 GiB", nodes="n1, n2"}'
+        values: 7200x5
+      - {series: 'hpc_job_exception_seconds{cluster="other", job_id="7", exception="idle", name="no"}', values: 1x5}
+      - {series: 'batchsight_links_info{cluster="hpc", pages="https://hpc.example.org", grafana="https://g.example.org"}', values: 1x5}
+    alert_rule_test:
+      - alertname: HpcJobIdle
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster: hpc, job_id: '7', user: alice, exception: idle}
+            exp_annotations:
+              summary: A running job is doing no work.
+              description: >-
+                Job 7 of alice on hpc has used next to no CPU time for its whole idle window. Its name is "md\n{{ run }}".
+                It holds 8 CPUs, 32 GiB. It runs on n1, n2. This has lasted for at least 2h 0m 0s.
+              runbook_url: https://hpc.example.org/runbooks#hpcjobidle
+              dashboard_url: https://g.example.org/d/batchsight-job?var-cluster=hpc&var-job_id=7
 
   - name: a small idle job is a warning
     interval: 1m
@@ -85,8 +106,8 @@ tests:
             exp_annotations:
               summary: A running job is doing no work.
               description: Job 7 of alice in queue batch on hpc has used next to no CPU time for its whole idle window.
-              runbook: docs/runbooks.md#hpcjobidle
-              dashboard: /d/batchsight-job?var-cluster=hpc&var-job_id=7
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcjobidle
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-job?var-cluster=hpc&var-job_id=7
 
   - name: one idle GPU warns
     interval: 1m
@@ -106,8 +127,8 @@ tests:
             exp_annotations:
               summary: A job holds a GPU that it does not use.
               description: Job 7 of alice in queue batch on hpc has left 1 of its GPUs unused.
-              runbook: docs/runbooks.md#hpcjobgpuidle
-              dashboard: /d/batchsight-job?var-cluster=hpc&var-job_id=7
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcjobgpuidle
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-job?var-cluster=hpc&var-job_id=7
 
   - name: a job that uses neither its CPU nor its GPU pages once
     interval: 1m
@@ -128,8 +149,8 @@ tests:
             exp_annotations:
               summary: A running job is doing no work.
               description: Job 7 of alice in queue batch on hpc has used next to no CPU time for its whole idle window.
-              runbook: docs/runbooks.md#hpcjobidle
-              dashboard: /d/batchsight-job?var-cluster=hpc&var-job_id=7
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcjobidle
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-job?var-cluster=hpc&var-job_id=7
       - {alertname: HpcJobGpuIdle, eval_time: 1m, exp_alerts: []}
 
   - name: a stuck job
@@ -148,8 +169,8 @@ tests:
             exp_annotations:
               summary: The scheduler cannot finish with a job.
               description: Job 7 of alice in queue batch on hpc is stuck in ending, or on a host that does not answer.
-              runbook: docs/runbooks.md#hpcjobstuck
-              dashboard: /d/batchsight-job?var-cluster=hpc&var-job_id=7
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcjobstuck
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-job?var-cluster=hpc&var-job_id=7
 
   - name: a burst of underruns is not doubled by a second exporter
     interval: 1m
@@ -167,5 +188,5 @@ tests:
             exp_annotations:
               summary: Many jobs fail as soon as they start.
               description: About 30 jobs of alice in queue batch on hpc have failed early in the last 15 minutes.
-              runbook: docs/runbooks.md#hpcunderrunburst
-              dashboard: /d/batchsight-jobs?var-cluster=hpc&var-queue=batch&var-user=alice
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcunderrunburst
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-jobs?var-cluster=hpc&var-queue=batch&var-user=alice

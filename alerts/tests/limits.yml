@@ -25,8 +25,8 @@ tests:
             exp_annotations:
               summary: Jobs wait for licences.
               description: All 4 licences of matlab on hpc have been taken for an hour, and jobs wait for licences.
-              runbook: docs/runbooks.md#hpclicensesexhausted
-              dashboard: /d/batchsight-health?var-cluster=hpc
+              runbook_url: http://127.0.0.1:10341/runbooks#hpclicensesexhausted
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-health?var-cluster=hpc
 
   - name: the soft limit counts, and no limit is no alert
     interval: 1m
@@ -48,8 +48,8 @@ tests:
             exp_annotations:
               summary: A disk quota is running out.
               description: The group physics has used 95% of its space on home of hpc.
-              runbook: docs/runbooks.md#hpcdiskquotalow
-              dashboard: /d/batchsight-usage?var-cluster=hpc
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcdiskquotalow
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-usage?var-cluster=hpc
 
   - name: a budget warns once, past nine tenths
     interval: 1m
@@ -71,5 +71,5 @@ tests:
             exp_annotations:
               summary: A budget is running out.
               description: The budget physics on hpc has used 92% of its cpu_hours.
-              runbook: docs/runbooks.md#hpcbudgetlow
-              dashboard: /d/batchsight-usage?var-cluster=hpc
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcbudgetlow
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-usage?var-cluster=hpc

@@ -42,6 +42,19 @@ void AddWebFlags(CLI::App& command, Config& config) {
               "TLS, client certificates and passwords, as for other Prometheus exporters");
 }
 
+void AddExternalUrlFlag(CLI::App& command, Config& config) {
+  AddCustomFlag(
+      command, "--web.external-url", "URL", "",
+      "The address, with any path prefix, at which people reach the pages",
+      [&config](const std::string& url) {
+        if (RE2::FullMatch(url, R"((https?://[^/?#]+((?:/[-\w.~]+)*))/?)", &config.external_url,
+                           &config.path_prefix)) {
+          return absl::OkStatus();
+        }
+        return absl::InvalidArgumentError("must be like https://portal.example.org/batchsight");
+      });
+}
+
 void AddLedgerFlags(CLI::App& command, Config& config) {
   AccountingOptions& options = config.accounting;
   AddTextFlag(command, "--storage.path", "DIR", options.storage_path,
@@ -62,13 +75,15 @@ void AddClusterFlags(CLI::App& command, Config& config) {
   AddSecondsFlag(command, "--poll.max-age", config.poll.max_age,
                  "How long old data is served while polls fail (default: 10 intervals)");
   AddWebFlags(command, config);
+  AddExternalUrlFlag(command, config);
   AddCustomFlag(
-      command, "--web.external-url", "URL", "",
-      "The address, with any path prefix, at which people reach the pages",
+      command, "--grafana.url", "URL", "",
+      "The address at which people reach Grafana, for the links in alerts (default: port 3000 on "
+      "the host of the pages)",
       [&config](const std::string& url) {
-        if (RE2::FullMatch(url, R"(https?://[^/?#]+((?:/[-\w.~]+)*)/?)", &config.path_prefix))
+        if (RE2::FullMatch(url, R"((https?://[^/?#\s]+(?:/[-\w.~]+)*)/?)", &config.grafana_url))
           return absl::OkStatus();
-        return absl::InvalidArgumentError("must be like https://portal.example.org/batchsight");
+        return absl::InvalidArgumentError("must be like https://grafana.example.org");
       });
   AddCustomFlag(command, "--sd.node-port", "PORT", std::to_string(config.node_port),
                 "The port of the node targets in /sd", [&config](const std::string& text) {

@@ -15,6 +15,7 @@ void AddSchedulerFlags(CLI::App& command, Config& config);
 
 // Where to listen, and for whom.
 void AddWebFlags(CLI::App& command, Config& config);
+void AddExternalUrlFlag(CLI::App& command, Config& config);
 
 // Where finished jobs come from, and where they are kept.
 void AddLedgerFlags(CLI::App& command, Config& config);

@@ -6,6 +6,7 @@
 
 #include "exporter/app/cluster_routes.h"
 #include "exporter/app/flags.h"
+#include "exporter/app/public_urls.h"
 #include "exporter/app/role.h"
 #include "exporter/app/subcommands.h"
 #include "exporter/cluster/cluster.h"
@@ -58,7 +59,8 @@ int Once(const Config& config) {
 
 }  // namespace
 
-int Serve(const Config& config) {
+int Serve(const Config& given) {
+  const Config config = WithPublicUrls(given);
   const auto opened = Cluster::Open(config, Purpose::kServe);
   if (!opened.ok()) return CannotStart(opened.status());
   ClusterRoutes routes(**opened, config);

@@ -164,7 +164,9 @@ Health Cluster::HealthOf(const SourceMonitor::State& state) const {
           state.health,
           ReadProcessUsage(),
           options_.last_reload_successful(),
-          LedgerNotices(config_, purpose_)};
+          LedgerNotices(config_, purpose_),
+          config_.external_url,
+          config_.grafana_url};
 }
 
 void Cluster::Render(SourceMonitor::State state, const TextSink& sink) {

@@ -47,9 +47,11 @@ struct Config {
   std::string config_file;
   std::string listen_address = "127.0.0.1:10341";
   std::string web_config_file;
-  std::string path_prefix;  // Of --web.external-url: empty, or from and without a last slash.
+  std::string external_url;  // Without a last slash.
+  std::string path_prefix;   // Of that: empty, or from and without a last slash.
   AccessOptions access;
-  int node_port = 10342;  // In the targets of /sd.
+  int node_port = 10342;    // In the targets of /sd.
+  std::string grafana_url;  // Without a last slash.
   std::string log_level = "info";
   std::string log_format = "logfmt";
   std::string record_directory;

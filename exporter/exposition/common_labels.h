@@ -6,7 +6,7 @@
 
 namespace batchsight {
 
-// A label for every `hpc_` series, such as `cluster`.
+// A label for every `hpc_` and `batchsight_` series, such as `cluster`.
 struct CommonLabel {
   std::string name;
   std::string value;
@@ -17,7 +17,7 @@ using CommonLabels = std::vector<CommonLabel>;
 // Those that have a value, repaired and cut like any other.
 CommonLabels ShownLabels(CommonLabels labels);
 
-// The exporter's own metrics get no common labels.
+// Whether it describes the exporter rather than the cluster.
 inline bool IsOwnMetric(std::string_view name) { return !name.starts_with("hpc_"); }
 
 }  // namespace batchsight

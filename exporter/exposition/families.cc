@@ -95,7 +95,7 @@ void ForEachFamily(const SeriesSet& series, const CommonLabels& common,
   }
 }
 
-void OwnMetrics::Add(const SeriesSet& series) {
+void OwnMetrics::Add(const SeriesSet& series, const CommonLabels& common) {
   for (size_t row = 0; row < series.size(); ++row) {
     prometheus::Labels labels;
     ForEachLabel(series, row, [&](std::string name, std::string value) {
@@ -110,10 +110,14 @@ void OwnMetrics::Add(const SeriesSet& series) {
             .Help(std::string(spec.help))
             .Register(registry_);
       };
+      prometheus::Labels all = labels;
+      if (!spec.name.starts_with("process_")) {
+        for (const CommonLabel& label : common) all.emplace(label.name, label.value);
+      }
       if (spec.type == MetricType::kCounter) {
-        family(prometheus::BuildCounter()).Add(labels).Increment(*value);
+        family(prometheus::BuildCounter()).Add(all).Increment(*value);
       } else {
-        family(prometheus::BuildGauge()).Add(labels).Set(*value);
+        family(prometheus::BuildGauge()).Add(all).Set(*value);
       }
     }
   }

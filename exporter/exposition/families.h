@@ -40,7 +40,8 @@ void ForEachFamily(const SeriesSet& series, const CommonLabels& common,
 // The exporter's own gauges and counters, for one page.
 class OwnMetrics {
  public:
-  void Add(const SeriesSet& series);
+  // `common` come from ShownLabels. The standard `process_` metrics do not get them.
+  void Add(const SeriesSet& series, const CommonLabels& common);
   // The series of each family are in the order of their labels.
   std::vector<prometheus::MetricFamily> Collect() const;
 

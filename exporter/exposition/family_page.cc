@@ -11,7 +11,7 @@ FamilyPage::FamilyPage(const LabelPolicy& policy, CommonLabels common_labels)
 
 void FamilyPage::Append(const SeriesSet& series) {
   const TableSpec& table = series.spec();
-  if (IsOwnMetric(table.metrics.front().name)) return own_metrics_.Add(series);
+  if (IsOwnMetric(table.metrics.front().name)) return own_metrics_.Add(series, common_labels_);
   ForEachFamily(series, common_labels_, [&](const std::vector<prometheus::MetricFamily>& one) {
     families_.push_back(one.front());
   });

@@ -29,7 +29,7 @@ TextPage::~TextPage() = default;
 
 void TextPage::Append(const SeriesSet& series) {
   const TableSpec& table = series.spec();
-  if (IsOwnMetric(table.metrics.front().name)) return own_metrics_->Add(series);
+  if (IsOwnMetric(table.metrics.front().name)) return own_metrics_->Add(series, common_labels_);
   if (IsBulk(table)) return WriteTable(series, LabelText(common_labels_), sink_);
   if (writer_ != nullptr) return writer_->Write(series, common_labels_, sink_);
   ForEachFamily(series, common_labels_, [&](const auto& families) { Serialize(families, sink_); });

@@ -18,11 +18,24 @@ const Table<Health> kBuild({{"version", Text(&Health::version)}},
                              .value = One}});
 
 const Table<Health> kCluster(
-    {{"cluster", Text(&Health::cluster)}, {"scheduler", Text(&Health::scheduler)}},
+    {{"cluster", Text(&Health::cluster)},
+     {"cluster_name", Text(&Health::cluster)},
+     {"scheduler", Text(&Health::scheduler)}},
     {{.name = "batchsight_cluster_info",
-      .help = "1, with the cluster that this exporter watches, once its name is known.",
+      .help =
+          "Always 1, once the cluster's name is known. `cluster_name` repeats the name, so that "
+          "an alert can tell when a site's own `cluster` label has replaced it.",
       .value = [](const Health& health) {
         return health.cluster.empty() || health.scheduler.empty() ? Amount() : 1;
+      }}});
+
+const Table<Health> kLinks(
+    {{"pages", Text(&Health::pages_url)}, {"grafana", Text(&Health::grafana_url)}},
+    {{.name = "batchsight_links_info",
+      .help = "Always 1, with the addresses to which alerts and dashboards link: "
+              "--web.external-url and --grafana.url, or their defaults.",
+      .value = [](const Health& health) {
+        return health.pages_url.empty() && health.grafana_url.empty() ? Amount() : 1;
       }}});
 
 const Table<Health> kProcess(
@@ -131,6 +144,7 @@ void WriteJobGaps(const Snapshot& snapshot, Page& page) {
 void WriteHealthSection(const View& view, Page& page) {
   page.WriteEach(kBuild, [&](auto add) { add(view.health); });
   page.WriteEach(kCluster, [&](auto add) { add(view.health); });
+  page.WriteEach(kLinks, [&](auto add) { add(view.health); });
   page.WriteEach(kProcess, [&](auto add) { add(view.health); });
   page.WriteEach(kSources, [&](auto add) {
     for (const SourceHealth& source : view.health.sources) {
@@ -149,7 +163,7 @@ Section HealthSection() {
   return {"Exporter health",
           "A source that is switched off, or that the site has not set up, has no series. `budget` "
           "is `jobs` or `owners`. `resource` is `cpus`, `gpus`, `memory` or `nodes`.",
-          {&kBuild, &kCluster, &kProcess, &kSources, &kUnlistedNodes, &kUnreadableJobs,
+          {&kBuild, &kCluster, &kLinks, &kProcess, &kSources, &kUnlistedNodes, &kUnreadableJobs,
            &kUnreadableRecords, &kSeriesLimits},
           WriteHealthSection};
 }

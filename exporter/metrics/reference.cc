@@ -12,7 +12,8 @@ constexpr std::string_view kIntroduction = R"(# Metrics
 
 Generated from the tables in `exporter/metrics/` by `ninja -C build metrics-doc`.
 
-- Every `hpc_` series has a `cluster` label. In the node role it comes from `--cluster` or the scrape target.
+- Every `hpc_` and `batchsight_` series has a `cluster` label, once the exporter knows the cluster's name. In the node role,
+  the label comes from `--cluster` or from the scrape target.
 - An unknown value has no series. A healthy, empty cluster reports zeros; a scheduler that does not answer reports none.
 - OWNER stands for the labels `{}`. One that the scheduler lacks, or that
   the [configuration](configuration.md) drops, is left out. Sum over them for any per-user, per-group or per-queue figure.

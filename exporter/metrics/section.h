@@ -31,6 +31,7 @@ struct Section {
 Section WorkloadSection();
 Section JobSection();
 Section ExceptionSection();
+Section JobAlertSection();
 Section HistorySection();
 Section FinishedJobSection();
 Section FinishedSection();

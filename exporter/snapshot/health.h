@@ -45,6 +45,8 @@ struct Health {
   ProcessUsage process;
   std::optional<bool> last_reload_successful;  // Unknown without a configuration file.
   std::vector<std::string> notices;            // For the status page.
+  std::string pages_url;
+  std::string grafana_url;
   bool is_restricted = false;  // The page that it goes on leaves out owners and jobs.
 };
 

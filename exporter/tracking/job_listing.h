@@ -12,6 +12,13 @@
 
 namespace batchsight {
 
+// Since when a job is known to have had the exceptions `idle` and `idle_gpu`, their windows
+// included.
+struct IdleSince {
+  Instant cpus;
+  Instant gpus;
+};
+
 struct JobGpus {
   double idle = 0;
   std::vector<std::pair<GpuId, double>> unused_seconds;  // Of the cards known to be the job's.
@@ -36,7 +43,8 @@ struct JobListing {
   // Of jobs that have left the listing, and may not be in the ledger yet. These are complete.
   std::vector<SharedHistory> departed;
   absl::flat_hash_map<ShortText, JobGpus> gpus;  // By id, of running jobs whose GPUs are measured.
-  bool has_node_evidence = false;                // Prometheus has been read since the start.
+  absl::flat_hash_map<ShortText, IdleSince> idle;  // By id, of the jobs that are so.
+  bool has_node_evidence = false;                  // Prometheus has been read since the start.
 
   struct Order {
     Order() = default;

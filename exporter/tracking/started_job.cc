@@ -24,18 +24,19 @@ void AddSampledMemory(Amount bytes, double from, double to, JobSummary& summary)
 StoredSummary StartedJob::ToStore() const {
   if (summary.end_time) return {summary};
   const NodeUsage::Standing& standing = nodes.standing;
-  const auto figures =
-      std::to_array<Amount>({standing.time, standing.cpu_ratio, standing.is_exact,
-                             standing.memory_ratio, standing.memory_bytes, standing.may_miss_work});
+  const auto figures = std::to_array<Amount>(
+      {standing.time, standing.cpu_ratio, standing.is_exact, standing.memory_ratio,
+       standing.memory_bytes, standing.may_miss_work, idle_since.cpus, idle_since.gpus});
   return {summary, AmountsText(figures) + '\n' + gpus.Encode()};
 }
 
 StartedJob StartedJob::From(StoredSummary stored) {
   StartedJob job{std::move(stored.summary)};
   std::string_view text = stored.running_state;
-  const std::vector<Amount> figures = ParseAmounts(TakeUntil(text, '\n'), 6);
+  const std::vector<Amount> figures = ParseAmounts(TakeUntil(text, '\n'), 8);
   job.nodes.standing = {figures[0].value_or(0), figures[1], figures[2] == 1,
                         figures[5] == 1,        figures[3], figures[4]};
+  job.idle_since = {figures[6], figures[7]};
   job.gpus.Decode(text);
   return job;
 }
@@ -113,6 +114,26 @@ Findings StartedJob::Find(const Job& job, const UsageEvidence& evidence,
   if (!findings.memory_ratio)
     findings.memory_ratio = Ratio(memory_bytes, job.resources.memory_bytes);
   return findings;
+}
+
+bool StartedJob::NoteExceptions(const Job& job, const ExceptionRules& rules, double state_since,
+                                double now) {
+  const IdleSince before = std::exchange(idle_since, {});
+  for (const std::string_view exception : ExceptionsOf(job, rules)) {
+    summary.NoteException(exception);
+    const Thresholds& thresholds = rules.For(job.owner->queue);
+    if (exception == kIdle) {
+      const Amount allowed =
+          Product(job.resources.cpus, thresholds.idle_below * thresholds.idle_window);
+      const bool never_worked = job.usage.cpu_seconds && job.usage.cpu_seconds < allowed;
+      idle_since.cpus = before.cpus.value_or(
+          never_worked ? state_since : std::max(state_since, now - thresholds.idle_window));
+    } else if (exception == kIdleGpu) {
+      idle_since.gpus =
+          before.gpus.value_or(std::max(state_since, now - thresholds.idle_gpu_window));
+    }
+  }
+  return idle_since.cpus || idle_since.gpus;
 }
 
 void StartedJob::ForgetTimes() {

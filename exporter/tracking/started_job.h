@@ -5,6 +5,7 @@
 
 #include "exporter/tracking/cpu_usage_window.h"
 #include "exporter/tracking/gpu_usage.h"
+#include "exporter/tracking/job_listing.h"
 #include "exporter/tracking/node_usage.h"
 
 namespace batchsight {
@@ -32,6 +33,8 @@ struct StartedJob {
   // Adds what has been measured to the job's usage.
   void FillUsage(Job& job, double now);
   Findings Find(const Job& job, const UsageEvidence& evidence, const Thresholds& thresholds);
+  // Takes in the job's exceptions of this poll. Returns whether it or one of its GPUs is idle.
+  bool NoteExceptions(const Job& job, const ExceptionRules& rules, double state_since, double now);
   // After a suspension.
   void ForgetWindows();
   // After a step of the clock. Its peaks stay.
@@ -41,6 +44,7 @@ struct StartedJob {
   CpuUsageWindow scheduler;
   NodeUsage nodes;
   GpuUsage gpus;
+  IdleSince idle_since;
   std::unique_ptr<Measurement> measurement;  // The scheduler's latest.
   double listed_at = 0;                      // When AddListed last took in its memory.
   double held_until = -1;                    // The `cpu_until` for which `cpu_held_seconds` holds.

@@ -110,11 +110,8 @@ bool UsageTracker::Note(Job& job, const Sight& sight, const ExceptionRules& rule
   AddPeriods(job, sight.state_since, thresholds, entry.job);
   const bool has_changed = job.state == JobState::kRunning && Judge(job, sight, thresholds, entry);
   entry.job.FillUsage(job, now_);
-  bool is_idle = false;
-  for (const std::string_view exception : ExceptionsOf(job, rules)) {
-    entry.job.summary.NoteException(exception);
-    is_idle |= exception == kIdle || exception == kIdleGpu;
-  }
+  const bool is_idle = entry.job.NoteExceptions(job, rules, sight.state_since, now_);
+  if (is_idle) idle_[job.id] = entry.job.idle_since;
   if (std::exchange(entry.was_idle, is_idle) != is_idle) entry.store_at = 0;
   return has_changed;
 }
@@ -151,6 +148,7 @@ void UsageTracker::EndPoll(JobListing& listing) {
   while (!ended_.empty() && ended_.front().summary.end_time <= read_until) ended_.pop_front();
 
   listing.gpus = std::exchange(gpus_, {});
+  listing.idle = std::exchange(idle_, {});
   listing.has_node_evidence = last_period_ != nullptr;
 }
 

@@ -82,6 +82,7 @@ class UsageTracker {
   std::vector<DueJob> due_;                          // As of the last poll.
   absl::flat_hash_map<ShortText, ShortText> asked_;  // Ids by raw id.
   absl::flat_hash_map<ShortText, JobGpus> gpus_;     // For the listing.
+  absl::flat_hash_map<ShortText, IdleSince> idle_;
 };
 
 }  // namespace batchsight

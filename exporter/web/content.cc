@@ -157,9 +157,12 @@ SharedDocument Render(const Frame& frame, const Content& content) {
   static const std::string kPolicy = SecurityPolicy();
   Data data = ObjectOf({{"bar_template", Partial(kBarTemplate)},
                         {"table_template", Partial(kTableTemplate)},
+                        {"runbooks_template", Partial(kRunbooksTemplate)},
+                        {"shows_runbooks", content.shows_runbooks},
                         {"style_sheet", Partial(kStyle)},
                         {"home", TextData(frame.root)},
                         {"metrics", TextData(frame.root + "metrics")},
+                        {"runbooks", TextData(frame.menu.empty() ? "" : frame.root + "runbooks")},
                         {"search", TextData(frame.has_search ? frame.root + "jobs/-" : "")},
                         {"menu", ListOf(frame.menu, LinkData)},
                         {"footer", TextData(frame.footer)},

@@ -79,6 +79,7 @@ struct Content {
   std::vector<Notice> notices;
   std::vector<Tile> tiles;
   std::vector<Card> cards;
+  bool shows_runbooks = false;
 };
 
 // What surrounds the content.

@@ -30,7 +30,7 @@ std::string_view FolderOf(const Visit& visit) {
 
 bool IsOfOwner(const Visit& visit) {
   const std::string_view folder = FolderOf(visit);
-  return !folder.empty() && folder != "jobs" && folder != "nodes";
+  return !folder.empty() && folder != "jobs" && folder != "nodes" && folder != "runbooks";
 }
 
 bool ReadsLedger(const Visit& visit) {
@@ -83,6 +83,8 @@ Pages::Pages() : pages_(SteadySeconds), usage_(SteadySeconds) {}
 SharedDocument Pages::Make(const Visit& visit) {
   const Viewer& viewer = visit.viewer();
   const std::string_view path = visit.request.path;
+  if (path == "/runbooks")
+    return Render(FrameOf(visit), {.title = "Runbooks", .shows_runbooks = true});
   Content content;
   if (path == "/") {
     content = HomePage(visit);

@@ -15,8 +15,9 @@ struct PeriodUsage;
 // The built-in pages of the cluster role. Thread-safe.
 class Pages {
  public:
-  static constexpr std::array kPaths = {"/",        "/jobs",     "/jobs/*",     "/nodes",
-                                        "/users/*", "/groups/*", "/accounts/*", "/projects/*"};
+  static constexpr std::array kPaths = {"/",           "/jobs",       "/jobs/*",
+                                        "/nodes",      "/users/*",    "/groups/*",
+                                        "/accounts/*", "/projects/*", "/runbooks"};
 
   Pages();
 

@@ -3,11 +3,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import YAML from 'yaml';
+import { startBatchsight } from './support/batchsight.mjs';
 import { tempFile } from './support/files.mjs';
 import { waitFor } from './support/lifetime.mjs';
-import { startAlertmanager, startWebhook } from './support/monitoring.mjs';
-import { root, tool } from './support/paths.mjs';
-import { output } from './support/processes.mjs';
+import { startAlertmanager, startPrometheus, startWebhook } from './support/monitoring.mjs';
+import { replayFlag, root, tool } from './support/paths.mjs';
+import { get, output } from './support/processes.mjs';
 
 const read = (file) => fs.readFileSync(path.join(root, file), 'utf8');
 const documents = (dir) => fs.readdirSync(path.join(root, dir)).map((name) => YAML.parse(read(`${dir}/${name}`)));
@@ -27,9 +28,33 @@ test('every alert is explained, and has a runbook of its own', () => {
   for (const { alert, labels, annotations } of alerts) {
     assert.ok(['critical', 'warning', 'info'].includes(labels.severity), alert);
     assert.ok(annotations.summary && annotations.description, alert);
-    assert.match(annotations.dashboard, /^\/d\/batchsight-.*var-cluster=/, alert);
-    assert.equal(annotations.runbook, `docs/runbooks.md#${alert.toLowerCase()}`);
+    assert.match(annotations.dashboard_url, /\/d\/batchsight-.*var-cluster=/, alert);
+    assert.ok(annotations.runbook_url.endsWith(`/runbooks#${alert.toLowerCase()}`), alert);
   }
+});
+
+test('the exporter serves each runbook, at the address that it gives to the alerts', async (t) => {
+  const generated = await output(process.execPath, [path.join(root, 'scripts/lib/runbooks.mjs')]);
+  assert.equal(read('exporter/web/templates/runbooks.html'), generated, 'run `npm run runbooks`');
+  const exporter = await startBatchsight(t, ['serve', replayFlag, '--web.external-url=https://hpc.example.org/status/']);
+  const [{ labels }] = (await exporter.scrape()).select('batchsight_links_info');
+  assert.deepEqual([labels.pages, labels.grafana], ['https://hpc.example.org/status', 'http://hpc.example.org:3000']);
+  const page = await get(`${exporter.url}/status/runbooks`);
+  for (const { alert } of alerts) assert.match(page, new RegExp(`id="${alert.toLowerCase()}">\\s*<h2 id="${alert}">`));
+});
+
+test('without a setting, the links are to the address on which the exporter listens', async (t) => {
+  const exporter = await startBatchsight(t, ['serve', replayFlag, '--grafana.url=https://example.org/grafana/']);
+  const [{ labels }] = (await exporter.scrape()).select('batchsight_links_info');
+  assert.deepEqual([labels.pages, labels.grafana], [exporter.url, 'https://example.org/grafana']);
+});
+
+test("with the shipped configuration, a target's own cluster label leaves the exporter's alone", async (t) => {
+  const exporter = await startBatchsight(t, ['serve', replayFlag, '--cluster=hpc']);
+  const prometheus = await startPrometheus(t, { targets: [exporter], targetLabels: { cluster: 'kubernetes' } });
+  await waitFor('the jobs', () => prometheus.value('count(hpc_workload_jobs)'));
+  const clusters = await prometheus.sumBy('cluster', 'count by (cluster) ({__name__=~"(hpc|batchsight)_.*"})');
+  assert.deepEqual(Object.keys(clusters), ['hpc']);
 });
 
 test('every alert is tested both firing and silent', () => {

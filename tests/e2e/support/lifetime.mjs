@@ -35,7 +35,7 @@ export async function listen(t, server, address = { port: 0, host: '127.0.0.1' }
   await once(server.listen(address), 'listening');
   defer(t, () => {
     server.close();
-    server.closeAllConnections();
+    server.closeAllConnections?.();
   });
 }
 

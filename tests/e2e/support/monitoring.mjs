@@ -57,9 +57,9 @@ export async function lintMetrics(text) {
  * `alertmanager` if given. `scrapeConfigs` adds jobs, and `dataDir` may hold backfilled blocks. With
  * `store`, it writes there and evaluates no rule.
  */
-export async function startPrometheus(t, { targets = [], alertmanager, scrapeConfigs = [], dataDir, address, store } = {}) {
+export async function startPrometheus(t, { targets = [], targetLabels, alertmanager, scrapeConfigs = [], dataDir, address, store } = {}) {
   const config = shipped('prometheus.yml');
-  const staticConfigs = (servers) => [{ targets: servers.map((server) => server.address) }];
+  const staticConfigs = (servers, labels) => [{ targets: servers.map((server) => server.address), labels }];
   config.global = { scrape_interval: '1s', scrape_timeout: '1s', evaluation_interval: '1s' };
   config.rule_files = config.rule_files.map((pattern) => path.join(root, 'alerts', pattern));
   config.alerting.alertmanagers = alertmanager ? [{ static_configs: staticConfigs([alertmanager]) }] : [];
@@ -68,7 +68,7 @@ export async function startPrometheus(t, { targets = [], alertmanager, scrapeCon
     config.remote_write = [{ url: `${store.url}/api/v1/write`, queue_config: { batch_send_deadline: '200ms' } }];
   }
   const exporterJob = config.scrape_configs.find((job) => job.job_name === 'batchsight');
-  config.scrape_configs = [{ ...exporterJob, static_configs: staticConfigs(targets) }, ...scrapeConfigs];
+  config.scrape_configs = [{ ...exporterJob, static_configs: staticConfigs(targets, targetLabels) }, ...scrapeConfigs];
 
   const server = await startServer(t, tool('prometheus'), [
     `--config.file=${tempFile(t, 'prometheus.yml', config)}`,
@@ -116,6 +116,7 @@ export async function startWebhook(t) {
 export function startAlertmanager(t, { webhook, groupWait = '0s' }) {
   const config = shipped('alertmanager.yml');
   Object.assign(config.route, { group_wait: groupWait, group_interval: '1s' });
+  config.templates = [];
   config.receivers = config.receivers.map(({ name }) => ({ name, webhook_configs: [{ url: webhook.url }] }));
   return startServer(t, tool('alertmanager'), [
     `--config.file=${tempFile(t, 'alertmanager.yml', config)}`,
