@@ -7,6 +7,7 @@ install(FILES ${PROJECT_BINARY_DIR}/batchsight.1 DESTINATION ${CMAKE_INSTALL_MAN
 install(DIRECTORY ${top}/alerts/ DESTINATION ${data} PATTERN tests EXCLUDE)
 install(DIRECTORY ${top}/grafana/dashboards ${top}/grafana/provisioning etc DESTINATION ${data})
 install(FILES compose/compose.yaml systemd/helpers.conf DESTINATION ${data})
+install(PROGRAMS systemd/check-service DESTINATION ${data})
 install(FILES systemd/batchsight.service systemd/batchsight-node.service
         DESTINATION lib/systemd/system)
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions

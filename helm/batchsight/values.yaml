@@ -43,6 +43,10 @@ cluster:
     url: http://prometheus-operated:9090
     # An existing Secret with USER:PASSWORD.
     loginSecret: {name: "", key: login}
+  # Where people reach batchsight's pages and Grafana, such as through an Ingress. Alerts and
+  # dashboards link to them. The defaults are ports 10341 and 3000 of 127.0.0.1, for port-forward.
+  externalUrl: ""
+  grafanaUrl: ""
   # The content of --config.file. A change restarts the pod.
   config: {}
   # The ledger of finished jobs. Without a volume, it starts anew with each pod.
@@ -97,6 +101,9 @@ cluster:
 node:
   enabled: false
   port: 10342
+  # Asks NVIDIA's container runtime for nvidia-smi and every card, without taking a card from jobs.
+  # Unless that runtime is the default, also set runtimeClassName below, usually to nvidia.
+  nvidia: true
   webConfig: {secretName: "", tls: false}
   extraArgs: []
   env: []

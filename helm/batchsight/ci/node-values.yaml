@@ -5,6 +5,7 @@ clusterName: hpc
 cluster: {enabled: false}
 node:
   enabled: true
+  runtimeClassName: nvidia
   nodeSelector: {example.org/batch: "true"}
 podMonitor:
   enabled: true

@@ -44,7 +44,13 @@ spec:
         {{- toYaml . | nindent 8 }}
       {{- end }}
       {{- end }}
-      {{- range $key, $value := pick $role "env" "resources" "securityContext" }}
+      {{- $env := $role.env }}
+      {{- range $variable := $own.env }}
+        {{- $isGiven := false }}
+        {{- range $role.env }}{{ $isGiven = or $isGiven (eq .name $variable.name) }}{{ end }}
+        {{- if not $isGiven }}{{ $env = append $env $variable }}{{ end }}
+      {{- end }}
+      {{- range $key, $value := merge (dict "env" $env) (pick $role "resources" "securityContext") }}
       {{- with $value }}{{ dict $key . | toYaml | nindent 6 }}{{ end }}
       {{- end }}
       volumeMounts: {{- concat $mounts $role.extraVolumeMounts | toYaml | nindent 8 }}

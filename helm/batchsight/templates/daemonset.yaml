@@ -3,6 +3,11 @@ hostPID: true
 hostNetwork: true
 containers:
   - args: [node, --path.procfs=/host/proc, --path.sysfs=/host/sys, --path.rootfs=/host/root]
+    {{- if .Values.node.nvidia }}
+    env:
+      - {name: NVIDIA_VISIBLE_DEVICES, value: all}
+      - {name: NVIDIA_DRIVER_CAPABILITIES, value: utility}
+    {{- end }}
     volumeMounts:
       - {name: proc, mountPath: /host/proc, readOnly: true}
       - {name: sys, mountPath: /host/sys, readOnly: true, mountPropagation: HostToContainer}

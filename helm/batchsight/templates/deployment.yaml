@@ -1,12 +1,13 @@
 {{- define "batchsight.clusterPod" -}}
 {{- $cluster := .Values.cluster }}
 {{- $rest := $cluster.slurmrestd }}
+{{- $pages := default (printf "%s://127.0.0.1:10341" (include "batchsight.scheme" $cluster)) $cluster.externalUrl }}
 containers:
   - args:
       - serve
       - --config.file=/etc/batchsight/config/batchsight.yml
       - --storage.path=/var/lib/batchsight
-      {{- $flags := dict "cluster" .Values.clusterName "scheduler" $cluster.scheduler "slurm.rest.url" $rest.url "slurm.rest.user" $rest.user "prometheus.url" $cluster.prometheus.url }}
+      {{- $flags := dict "cluster" .Values.clusterName "scheduler" $cluster.scheduler "slurm.rest.url" $rest.url "slurm.rest.user" $rest.user "prometheus.url" $cluster.prometheus.url "web.external-url" $pages "grafana.url" $cluster.grafanaUrl }}
       {{- range $flag, $value := $flags }}
       {{- with $value }}
       - {{ printf "--%s=%s" $flag . | quote }}

@@ -7,6 +7,7 @@ kind: ScrapeConfig
 spec:
   staticConfigs:
     - targets: {{ toJson $scrape.targets }}
+  honorLabels: true
   relabelings:
     # The rules look for this job.
     - {action: replace, targetLabel: job, replacement: batchsight}

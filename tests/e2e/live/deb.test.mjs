@@ -62,7 +62,7 @@ async function testCompose(t, system, booted) {
   const login = ['--user', `prometheus:${await system.shell('cat /opt/batchsight/password')}`];
   await scrapes(...login);
   await eventually('the exporter to read Prometheus', async () =>
-    assert.match(await system.get('http://127.0.0.1:10341/metrics', ...login), /^batchsight_source_up\{source="prometheus"\} 1$/m),
+    assert.match(await system.get('http://127.0.0.1:10341/metrics', ...login), /^batchsight_source_up\{.*source="prometheus"\} 1$/m),
   );
   for (const route of ['10341/metrics', '9090/api/v1/targets', '9093/api/v2/alerts']) {
     await assert.rejects(system.get(`http://127.0.0.1:${route}`), /401/);

@@ -87,6 +87,7 @@ async function testOutside(t, kube) {
 
     const [cluster, nodes] = ofKind(own, 'ScrapeConfig').map(({ spec }) => spec);
     assert.deepEqual(cluster.staticConfigs, [{ targets: ['head.example.org:10341'] }]);
+    assert.equal(cluster.honorLabels, true);
     assert.deepEqual(nodes.httpSDConfigs, [{ url: 'http://head.example.org:10341/sd' }]);
   });
 }
@@ -167,7 +168,14 @@ async function testNode(t, kube, slurm) {
   await lifeCycle(kube, 'node', { level: 'privileged' }, async (objects, own) => {
     assert.deepEqual(kindsOf(own), ['DaemonSet', 'PodMonitor', 'ServiceAccount']);
     const [daemonSet] = ofKind(own, 'DaemonSet');
-    await admit(kube, daemonSet);
+    const { runtimeClassName, containers } = daemonSet.spec.template.spec;
+    assert.equal(runtimeClassName, 'nvidia');
+    assert.deepEqual(containers[0].env, [
+      { name: 'NVIDIA_VISIBLE_DEVICES', value: 'all' },
+      { name: 'NVIDIA_DRIVER_CAPABILITIES', value: 'utility' },
+    ]);
+    await kube.create([{ apiVersion: 'node.k8s.io/v1', kind: 'RuntimeClass', metadata: { name: 'nvidia' }, handler: 'nvidia' }]);
+    await eventually('admission', () => admit(kube, daemonSet));
     assertSelects(ofKind(own, 'PodMonitor')[0].spec.selector.matchLabels, daemonSet.spec.template);
     const pod = await startPod(t, slurm, daemonSet, objects);
     const kibibytes = /MemTotal: +(\d+)/.exec(fs.readFileSync('/proc/meminfo', 'utf8'))[1];

@@ -26,9 +26,24 @@ async function testUnits(t, { system, slurm, prefix, booted }) {
       assert.equal(page.value('batchsight_source_up', { source: 'accounting' }), 1);
     });
 
+  await t.test("check-service sees what the service's hardening lets it see", async () => {
+    const check = (unit = '') => booted(`${prefix}/share/batchsight/check-service ${unit} 2>&1 && echo status 0 || echo "status $?"`);
+    await booted(`cp /etc/default/batchsight /root/before; echo PROMETHEUS= >>/etc/default/batchsight`);
+    assert.match(await check(), /\bjobs\b.*status 0$/s);
+    assert.match(await check('batchsight-node'), /\bcgroup\b.*status [01]$/s);
+    // The service's user could run these commands, but the service cannot see them.
+    await booted(`printf '[Service]\\nEnvironment=PATH=/home/bin\\nProtectHome=yes\\n' >${dropIns}/hidden.conf
+      mkdir -p /home/bin; ln -s /usr/bin/s{queue,control,info,acct,acctmgr} /home/bin; systemctl daemon-reload`);
+    assert.match(await check(), /status [1-9]$/);
+    await booted(`rm ${dropIns}/hidden.conf; cp /root/before /etc/default/batchsight; systemctl daemon-reload`);
+    assert.equal(await booted("find /run/systemd/system /run -maxdepth 1 -name 'batchsight-check*'"), '');
+  });
+  await t.test('the quota tools may call quotactl', async () => {
+    const allowed = await booted('systemctl show --value -p SystemCallFilter -p PrivateDevices batchsight');
+    assert.match(allowed, /\bquotactl\b/);
+    assert.match(allowed, /^no$/m);
+  });
   await t.test("the cluster role's unit serves the real Slurm, from its sandbox", async () => {
-    await booted(`systemd-run -p Type=oneshot --uid=batchsight -p EnvironmentFile=/etc/default/batchsight batchsight check ||
-      { journalctl --no-pager --lines=40; exit 1; }`);
     await booted('systemctl enable --now batchsight');
     await servesTheJob();
     assert.equal(await booted('stat -c %U /var/lib/batchsight/ledger.db'), 'batchsight');
