@@ -69,6 +69,7 @@ export function dashboard(spec: Spec): Dashboard {
     ...(spec.variables ?? []),
     ...(JSON.stringify(spec.sections).includes('${prefix}') ? [prefixVariable()] : []),
   ];
+  const filters = variables.filter((variable) => variable !== subject?.variable).map(({ name }) => name);
   const builder = new DashboardBuilder(spec.title)
     .uid(uid(spec.name))
     .description(spec.description)
@@ -76,7 +77,7 @@ export function dashboard(spec: Spec): Dashboard {
     .time({ from, to: 'now' })
     .refresh(refresh)
     .tooltip(DashboardCursorSync.Crosshair)
-    .link(dashboardMenu())
+    .links(dashboardMenu(spec.name, filters).map((each) => ({ build: () => each })))
     .variables(variables.map((variable) => ({ build: () => variable })))
     .annotations(events.map((each) => ({ build: () => annotation(each) })));
   let id = 0;

@@ -56,6 +56,14 @@ export const FULLNESS: Format = {
     [0.95, COLOR.bad],
   ],
 };
+/** The share of a period or of the work for which there is data. */
+export const COVERAGE: Format = {
+  ...SHARE,
+  alarms: [
+    [0, COLOR.warning],
+    [0.98, COLOR.plain],
+  ],
+};
 /** A count that should be zero. */
 export const trouble = (color: string = COLOR.bad): Format => ({ ...COUNT, alarms: [[0.5, color]] });
 

@@ -1,4 +1,4 @@
-import { DashboardLinkBuilder, DashboardLinkType } from '@grafana/grafana-foundation-sdk/dashboard';
+import { type DashboardLink, DashboardLinkType } from '@grafana/grafana-foundation-sdk/dashboard';
 import type { Link } from './fields.js';
 
 export const TAG = 'batchsight';
@@ -19,22 +19,22 @@ export type Owner = keyof typeof OWNERS;
 export const ALL_OWNERS = Object.keys(OWNERS) as Owner[];
 export const JOB_OWNERS: Owner[] = ['queue', 'user', 'group', 'account', 'project'];
 
-/** Every dashboard, with the filters besides `cluster` that a link to it carries over. */
-const FILTERS = {
-  overview: [],
-  queues: ['queue'],
-  jobs: JOB_OWNERS,
-  job: [],
-  'my-usage': [],
-  usage: [...ALL_OWNERS, 'by', 'depth'],
-  fairshare: [],
-  load: ['host_group'],
-  node: [],
-  gpus: [],
-  autoscaler: ['node_class'],
-  health: [],
-} satisfies Record<string, string[]>;
-export type DashboardName = keyof typeof FILTERS;
+/** Every dashboard: its name in the menu, and the filters besides `cluster` that a link to it carries over. */
+const DASHBOARDS = {
+  overview: { title: 'Overview', filters: [] },
+  queues: { title: 'Queues', filters: ['queue'] },
+  jobs: { title: 'Jobs', filters: JOB_OWNERS },
+  job: { title: 'One job', filters: [] },
+  'my-usage': { title: 'My usage', filters: [] },
+  usage: { title: 'Usage', filters: [...ALL_OWNERS, 'by', 'depth'] },
+  fairshare: { title: 'Fair share', filters: [] },
+  load: { title: 'Load', filters: ['host_group'] },
+  node: { title: 'One node', filters: [] },
+  gpus: { title: 'GPUs', filters: [] },
+  autoscaler: { title: 'Autoscaler', filters: ['node_class'] },
+  health: { title: 'Health', filters: [] },
+} satisfies Record<string, { title: string; filters: string[] }>;
+export type DashboardName = keyof typeof DASHBOARDS;
 
 export const uid = (name: DashboardName) => `${TAG}-${name}`;
 
@@ -55,22 +55,46 @@ export function link(title: string, to: DashboardName, variables: Record<string,
 export const rowLink = (title: string, to: DashboardName, variables: Record<string, string> = {}) =>
   link(title, to, { cluster: cell('Cluster'), ...variables });
 
+/** The owners that have a built-in page. */
+export const OWNER_PAGES: Partial<Record<Owner, string>> = {
+  user: 'users',
+  group: 'groups',
+  account: 'accounts',
+  project: 'projects',
+};
+
+/** From a table's cell to batchsight's own page in `folder`. The table adds the hidden column with its address. */
+export const pageLink = (folder: string): Link => ({
+  title: 'Built-in page',
+  url: `\${__data.fields["Pages"]:raw}/${folder}/${CLICKED}`,
+});
+
 /** `url`, with each of the `present` variables that its target takes and that it does not set itself. */
 export function keepFilters(url: string, present: string[]): string {
+  if (!url.startsWith('/d/')) return url;
   const target = url.slice(`/d/${TAG}-`.length, url.indexOf('?')) as DashboardName;
-  // A link that sets the filter named by a variable could repeat any of the others.
-  const filters = url.includes('var-${') ? [] : FILTERS[target];
-  const kept = ['datasource', 'cluster', ...filters].filter(
+  const kept = ['datasource', 'cluster', ...DASHBOARDS[target].filters].filter(
     (name) => present.includes(name) && !url.includes(`var-${name}=`),
   );
   return [url, ...kept.map((name) => `\${${name}:queryparam}`)].join('&');
 }
 
-/** The menu of all our dashboards, which keeps the time range and the filters. */
-export const dashboardMenu = () =>
-  new DashboardLinkBuilder('Dashboards')
-    .type(DashboardLinkType.Dashboards)
-    .tags([TAG])
-    .asDropdown(true)
-    .includeVars(true)
-    .keepTime(true);
+/**
+ * A link to each other dashboard, which keeps the time range and those of the `present` filters that it takes.
+ * Grafana's own list of dashboards would carry every variable, and so "All" into one that needs a single name.
+ */
+export const dashboardMenu = (from: DashboardName, present: string[]): DashboardLink[] =>
+  (Object.keys(DASHBOARDS) as DashboardName[])
+    .filter((name) => name !== from)
+    .map((name) => ({
+      title: DASHBOARDS[name].title,
+      type: DashboardLinkType.Link,
+      url: keepFilters(`/d/${uid(name)}?`, present).replace('?&', '?'),
+      keepTime: true,
+      includeVars: false,
+      asDropdown: false,
+      targetBlank: false,
+      icon: '',
+      tooltip: '',
+      tags: [],
+    }));

@@ -92,10 +92,8 @@ export function orZero(expression: string, witness: string): string {
 export const JOBS_KNOWN = `group by (cluster) (${series('hpc_pending_jobs')})`;
 export const NODES_KNOWN = `group by (cluster) (${series('hpc_capacity_nodes')})`;
 
-/** One of the exporter's own metrics, which carry no `cluster`, for the chosen clusters. */
-export function ofExporters(selector: string): string {
-  return `${selector} * on (${EXPORTER.join(', ')}) group_left (cluster) ${series('batchsight_cluster_info')}`;
-}
+/** One of the exporter's own metrics, for the cluster role alone. */
+export const ofExporters = (metric: string, ...matchers: string[]) => series(metric, 'node=""', ...matchers);
 
 /** One query for each key of `looks`, so that a graph stacks them in that order. */
 export const eachOf = (looks: object, query: (value: string) => string) =>

@@ -26,7 +26,7 @@ export const JOB_STATES = {
   starting: { text: 'Starting', color: 'super-light-blue' },
   completing: { text: 'Completing', color: 'dark-blue' },
   suspended: { text: 'Suspended', color: COLOR.planned },
-  pending: { text: 'Waiting', color: COLOR.waiting },
+  pending: { text: 'Pending', color: COLOR.waiting },
   error: { text: 'Error', color: COLOR.bad },
   unknown: { text: 'Unknown', color: COLOR.inert },
 } satisfies Looks;
@@ -77,7 +77,7 @@ export const POWER_STATES = {
   off: { text: 'Off', color: COLOR.inert },
 } satisfies Looks;
 
-export const IN_USE = { used: { text: 'Really used', color: COLOR.plain, overlay: true } } satisfies Looks;
+export const IN_USE = { used: { text: 'Used', color: COLOR.plain, overlay: true } } satisfies Looks;
 
 export const CAPACITY = {
   allocated: { text: 'Allocated', color: COLOR.busy },

@@ -15,7 +15,11 @@ export const DATASOURCE = { type: 'prometheus', uid: '${datasource}' };
 const ALL = { text: 'All', value: '$__all' };
 
 export const datasourceVariable = () =>
-  new DatasourceVariableBuilder('datasource').label('Data source').type(DATASOURCE.type).build();
+  new DatasourceVariableBuilder('datasource')
+    .label('Data source')
+    .type(DATASOURCE.type)
+    .current({ text: 'default', value: 'default' })
+    .build();
 
 const asking = (name: string, query: string) =>
   new QueryVariableBuilder(name)

@@ -48,10 +48,10 @@ test('backfilled history', async (t) => {
       assertNear(await usage.stat('CPU efficiency'), 1 / 4, 1e-6);
       assertNear(await usage.stat('Period with data'), 1, 0.01);
       const [row] = await usage.table('In the time range, by ${by:text}');
-      assert.equal(row.Owner, 'physics');
+      assert.equal(row.Group, 'physics');
       assertNear(row['Mean wait'], 120, 1e-6);
-      // The middle of the bucket from one minute to five.
-      assertNear(await (await open('queues', hours)).stat('Median wait'), 180, 1e-6);
+      // The middle of the bucket from 90 to 120 seconds.
+      assertNear(await (await open('queues', hours)).stat('Median wait'), 105, 1e-6);
     });
   }
 });

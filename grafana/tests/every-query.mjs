@@ -20,7 +20,7 @@ async function visits(site) {
     cluster,
     job_id: rows.find((row) => row.Cluster === cluster && matches(row)).Job,
   });
-  const expected = (await jobs.table('Waiting jobs')).find((row) => row['May start']);
+  const expected = (await jobs.table('Pending jobs')).find((row) => row['Expected start']);
   const arrays = await jobs.table('Arrays');
   const users = new Set([
     'user07',
@@ -28,7 +28,7 @@ async function visits(site) {
     ...arrays.map((row) => row.User),
     ...rows.filter((row) => row.Exception).map((row) => row.User),
   ]);
-  const nodes = (await (await open('gpus')).table('Each GPU')).filter((row) => row.Fault || row['Held unused for']);
+  const nodes = (await (await open('gpus')).table('Each GPU')).filter((row) => row.Fault || row['Idle for']);
   return {
     job: [
       first('simulated', (row) => row.GPUs > 0 && row.State === 'running'),
@@ -87,8 +87,12 @@ function differences(expr, ours, theirs) {
     new Map(found.map(({ labels, value }) => [JSON.stringify(Object.entries(labels).sort()), value]));
   const [expected, actual] = [byLabels(ours), byLabels(theirs)];
   const room = expr.includes('[') ? 0.05 * Math.max(...expected.values(), 0) : 0;
-  const agrees = (key) =>
-    Math.abs(actual.get(key) - expected.get(key)) <= room + 1e-6 * Math.abs(expected.get(key)) + 1e-9;
+  // For the same reason, they may pick another line as the last of the largest.
+  const unranked = expr.includes('@ end()') ? 0 : NaN;
+  const agrees = (key) => {
+    const [one, other] = [actual.get(key) ?? unranked, expected.get(key) ?? unranked];
+    return Math.abs(one - other) <= room + 1e-6 * Math.abs(other) + 1e-9;
+  };
   return [...new Set([...expected.keys(), ...actual.keys()])]
     .filter((key) => !agrees(key))
     .map((key) => `${key}: ${actual.get(key)} for ${expected.get(key)}`);

@@ -5,13 +5,11 @@ import path from 'node:path';
 import { GIB, HOUR } from '../../tests/e2e/support/accounting.mjs';
 import { root } from '../../tests/e2e/support/paths.mjs';
 import { get } from '../../tests/e2e/support/processes.mjs';
-import { cpuHoursByGroup, diagnostics, lastEnded, listedJobs, slurmNodes, sum, unusedGpus } from './truth.mjs';
+import { cpuHoursByGroup, diagnostics, lastEnded, listedJobs, near, slurmNodes, sum, unusedGpus } from './truth.mjs';
 
 const SLURM = { cluster: 'simulated' };
 const LSF = { cluster: 'sim-lsf' };
 
-const near = (actual, expected, tolerance, what) =>
-  assert.ok(Math.abs(actual - expected) <= tolerance * expected, `${what}: ${actual} is not ${expected}`);
 const column = (rows, key, title) => Object.fromEntries(rows.map((row) => [row[key], row[title]]));
 const isOut = ({ state }) => /^DOWN|DRAIN/.test(state);
 
@@ -32,11 +30,11 @@ export async function checkFigures(t, site) {
         await overview.stat('Jobs running'),
         tally(cluster, (job) => job.state === 'running'),
       );
-      assert.equal(await overview.stat('Jobs waiting'), waiting);
+      assert.equal(await overview.stat('Jobs pending'), waiting);
       assert.equal(sum((await overview.lines('Why jobs wait')).map(({ value }) => value)), waiting);
       for (const row of queues.filter(({ Cluster }) => Cluster === cluster)) {
         const waitsHere = (job) => job.state === 'pending' && job.queue === row.Queue;
-        assert.equal(row.Waiting, tally(cluster, waitsHere));
+        assert.equal(row.Pending, tally(cluster, waitsHere));
         assert.equal(row['CPUs queued'] + row['CPUs blocked'], tally(cluster, waitsHere, cpus));
       }
     }
@@ -48,11 +46,11 @@ export async function checkFigures(t, site) {
     const on = nodes.filter(({ state }) => !state.includes('POWER'));
     const total = (some, key) => sum(some.map((node) => node[key]));
     near(await overview.stat('CPUs allocated'), total(nodes, 'allocated') / total(on, 'cpus'), 0.02, 'allocated');
-    near(await overview.stat('CPUs really used'), total(on, 'load') / total(on, 'cpus'), 0.05, 'used');
+    near(await overview.stat('CPUs used'), total(on, 'load') / total(on, 'cpus'), 0.05, 'used');
     const stack = (await overview.lines('CPUs')).filter(({ legend }) => legend !== 'used');
     assert.equal(sum(stack.map(({ value }) => value)), total(nodes, 'cpus'));
     const out = nodes.filter(isOut).map(({ name }) => name);
-    assert.equal(await overview.stat('Nodes out'), out.length);
+    assert.equal(await overview.stat('Nodes unavailable'), out.length);
     assert.deepEqual((await overview.table('Nodes out of service')).map((row) => row.Node).sort(), out.sort());
 
     const load = await open('load', SLURM);
@@ -60,7 +58,7 @@ export async function checkFigures(t, site) {
     assert.deepEqual(column(await load.table('Hosts'), 'Node', 'Used'), column(nodes, 'name', 'allocated'));
     const free = nodes.filter((node) => node.freeGpus > 0 && !isOut(node));
     assert.deepEqual(
-      column(await (await open('gpus', SLURM)).table('Where the free ones are'), 'Node', 'Free'),
+      column(await (await open('gpus', SLURM)).table('Free GPUs by node'), 'Node', 'Free'),
       column(free, 'name', 'freeGpus'),
     );
   });
@@ -84,7 +82,7 @@ export async function checkFigures(t, site) {
       const { id } = reused[0];
       const page = await open('job', { cluster, job_id: id });
       assert.equal((await page.table('Job $job_id'))[0].User, running(cluster).find((job) => job.id === id).user);
-      assert.equal((await page.table('Commands'))[0]['End it'], `batchsight job kill ${id}`);
+      assert.equal((await page.table('Commands'))[0]['Kill'], `batchsight job kill ${id}`);
     }
   });
 
@@ -93,14 +91,14 @@ export async function checkFigures(t, site) {
     const arrays = await page.table('Arrays');
     assert.ok(arrays.length >= 2);
     for (const row of arrays)
-      assert.deepEqual([row.Tasks, row.Waiting + row.Running + row.Done + row.Failed], [48, 48]);
+      assert.deepEqual([row.Tasks, row.Pending + row.Running + row.Done + row.Failed], [48, 48]);
     const task = (await page.table('Jobs')).find((row) => row.Code === 'RUN' && row.Job.includes('_')).Job;
     const [commands] = await (await open('job', { ...LSF, job_id: task })).table('Commands');
-    assert.equal(commands['Its output'], `batchsight job logs ${task}`);
+    assert.equal(commands['Output'], `batchsight job logs ${task}`);
     const rest = (await page.table('Jobs')).find((row) => row.Job.endsWith('_*'));
     const [ofRest] = await (await open('job', { cluster: rest.Cluster, job_id: rest.Job })).table('Commands');
-    assert.equal(ofRest['See it'], `batchsight job show ${rest.Job.slice(0, -2)}`);
-    assert.ok(!ofRest['End it']);
+    assert.equal(ofRest['Show'], `batchsight job show ${rest.Job.slice(0, -2)}`);
+    assert.ok(!ofRest['Kill']);
   });
 
   await t.test('each query for those who come from another Slurm exporter has an answer', async () => {
@@ -128,7 +126,7 @@ export async function checkFigures(t, site) {
       (await mine.table('Running jobs')).length,
       tally('simulated', (job) => job.state === 'running' && job.user === 'user19'),
     );
-    assert.deepEqual((await mine.table('Disk')).map((row) => row.For).sort(), ['earth', 'user19']);
+    assert.deepEqual((await mine.table('Disk')).map((row) => row.Owner).sort(), ['earth', 'user19']);
     for (const user of ['.*', 'x"} or up{job="', '']) {
       assert.deepEqual(await (await open('my-usage', { ...SLURM, user })).table('Running jobs'), []);
     }
@@ -142,7 +140,7 @@ export async function checkFigures(t, site) {
       ['hpc:', 0.05],
     ]) {
       const page = await open('usage', { ...SLURM, prefix }, { from: start });
-      const shown = column(await page.table('In the time range, by ${by:text}'), 'Owner', 'CPU-hours');
+      const shown = column(await page.table('In the time range, by ${by:text}'), 'Group', 'CPU-hours');
       assert.deepEqual(Object.keys(shown).sort(), Object.keys(truth).sort());
       for (const group in truth) near(shown[group], truth[group], tolerance, group);
       near(await page.stat('CPU-hours'), sum(Object.values(truth)), tolerance, 'all');
@@ -154,7 +152,7 @@ export async function checkFigures(t, site) {
   await t.test('job groups roll up', async () => {
     const rows = await (await open('usage', { ...LSF, by: 'job_group', depth: '1' })).table('Now, by ${by:text}');
     const held = (top) => tally('sim-lsf', (job) => job.state === 'running' && job.group.startsWith(top), cpus);
-    assert.deepEqual(column(rows, 'Owner', 'Running slots'), {
+    assert.deepEqual(column(rows, 'Job group', 'Running slots'), {
       '/engineering': held('/engineering'),
       '/science': held('/science'),
     });
@@ -171,26 +169,26 @@ export async function checkFigures(t, site) {
       ['Memory', 8 * GIB, 32 * GIB],
       ['Time', 2 * HOUR, 4 * HOUR],
     ]) {
-      const advice = await job.stat(title, 'Ask next time');
+      const advice = await job.stat(title, 'Suggested');
       assert.ok(advice >= used && advice < asked, `${title}: ${advice}`);
     }
     const group = await open('usage', { cluster: 'lab', group: 'physics', by: 'user' });
     near(await group.stat('CPU efficiency'), 5 / 17, 1e-9, 'efficiency');
     const members = await group.table('In the time range, by ${by:text}');
-    assert.deepEqual(column(members, 'Owner', 'CPU eff.'), { alice: 0.25, bob: 1 });
+    assert.deepEqual(column(members, 'User', 'CPU eff.'), { alice: 0.25, bob: 1 });
   });
 
   await t.test('a job that ran out of memory says so, and is told to ask for more', async () => {
     const job = await open('job', { ...SLURM, job_id: await lastEnded(site, /OUT_OF_MEMORY/) });
     assert.equal(await job.stat('Memory used'), -1, 'the value that is shown as Out of memory');
-    assert.ok((await job.stat('Memory', 'Ask next time')) > (await job.stat('Memory', 'Asked')));
+    assert.ok((await job.stat('Memory', 'Suggested')) > (await job.stat('Memory', 'Requested')));
   });
 
   await t.test('GPUs that have been held unused for over an hour are counted once', async () => {
     const [before, now] = [await unusedGpus(site, to - HOUR - 600), await unusedGpus(site, to)];
     const idle = now.filter((card) => before.includes(card));
     assert.ok(idle.length > 0);
-    assert.equal(await (await open('gpus', SLURM)).stat('Held but idle'), idle.length);
+    assert.equal(await (await open('gpus', SLURM)).stat('Allocated but idle'), idle.length);
   });
 
   await t.test('the cloud node that is reclaimed at eleven is the one loss, at the configured price', async () => {
@@ -243,7 +241,7 @@ export async function checkFigures(t, site) {
 
   await t.test('an empty cluster shows zeros', async () => {
     const page = await open('overview', { cluster: 'empty' });
-    for (const title of ['CPUs allocated', 'Jobs running', 'Jobs waiting', 'Nodes out', 'Idle or overrun']) {
+    for (const title of ['CPUs allocated', 'Jobs running', 'Jobs pending', 'Nodes unavailable', 'Idle or overrun']) {
       assert.equal(await page.stat(title), 0, title);
     }
   });
@@ -254,12 +252,12 @@ export async function checkFigures(t, site) {
     assert.deepEqual([await health.stat('Exporter'), await health.stat('Scheduler')], [1, 0]);
     assert.ok((await health.stat('Age of job data')) >= 20 * 60);
     const titles = {
-      overview: ['CPUs allocated', 'CPUs really used', 'Jobs running', 'Jobs waiting', 'Nodes out', 'Idle or overrun'],
-      queues: ['CPUs queued', 'CPUs blocked', 'CPUs idle', 'Starts a minute'],
-      jobs: ['CPUs held', 'Suspended', 'In error'],
+      overview: ['CPUs allocated', 'CPUs used', 'Jobs running', 'Jobs pending', 'Nodes unavailable', 'Idle or overrun'],
+      queues: ['CPUs queued', 'CPUs blocked', 'CPUs idle', 'Starts per minute'],
+      jobs: ['CPUs allocated', 'Suspended', 'In error'],
       load: ['Hosts up', 'Hosts down'],
-      gpus: ['Free now', 'Waited for'],
-      autoscaler: ['Nodes on'],
+      gpus: ['Free now', 'Requested'],
+      autoscaler: ['Nodes powered on'],
     };
     for (const [name, stats] of Object.entries(titles)) {
       const page = await open(name, LSF, outage);

@@ -6,7 +6,7 @@ import { tempDir } from '../../tests/e2e/support/files.mjs';
 import { root } from '../../tests/e2e/support/paths.mjs';
 import { output } from '../../tests/e2e/support/processes.mjs';
 import { shippedRules } from '../../tests/site/rules.mjs';
-import { committed, dashboards, expressionsOf, panelsOf, readAll } from './support.mjs';
+import { committed, dashboardNamed, dashboards, expressionsOf, panelsOf, readAll } from './support.mjs';
 
 test('the committed JSON is what `npm run dashboards` writes', async (t) => {
   const directory = tempDir(t);
@@ -50,9 +50,17 @@ function assertLeadsSomewhere(url) {
   }
 }
 
+test('a click on an owner keeps the other filters', () => {
+  const [{ fieldConfig }] = panelsOf(dashboardNamed('usage')).filter(({ title }) => title.startsWith('In the time range'));
+  const { properties } = fieldConfig.overrides.find(({ matcher }) => matcher.options === 'Group');
+  const [{ url }] = properties.find(({ id }) => id === 'links').value;
+  assert.match(url, /var-group=.*\{queue:queryparam\}/);
+  assert.doesNotMatch(url, /\{group:queryparam\}/);
+});
+
 test("each alert's link leads to a dashboard and its variables", () => {
   for (const { annotations } of shippedRules().filter(({ alert }) => alert))
-    assertLeadsSomewhere(annotations.dashboard);
+    assertLeadsSomewhere(annotations.dashboard_url.slice(annotations.dashboard_url.indexOf('/d/')));
 });
 
 for (const dashboard of dashboards) {
@@ -69,13 +77,36 @@ for (const dashboard of dashboards) {
     }
   });
 
+  test(`the menu of ${dashboard.uid} is in view, and carries no "All" to where one name is needed`, () => {
+    assert.equal(dashboard.templating.list[0].current.value, 'default');
+    assert.equal(dashboard.links.length, dashboards.length - 1);
+    for (const { url, placement, includeVars, keepTime } of dashboard.links) {
+      assertLeadsSomewhere(url);
+      assert.deepEqual([placement, includeVars, keepTime], [undefined, false, true]);
+      if (/-(job|my-usage|node)\?/.test(url)) assert.ok(url.endsWith('?${datasource:queryparam}&${cluster:queryparam}'), url);
+    }
+  });
+
+  test(`each job and user in a table of ${dashboard.uid} links to its built-in page`, () => {
+    for (const { title, fieldConfig } of panelsOf(dashboard).filter(({ type }) => type === 'table')) {
+      for (const { matcher, properties } of fieldConfig.overrides) {
+        const folder = { Job: 'jobs', User: 'users', Group: 'groups', Account: 'accounts' }[matcher.options];
+        if (folder) assert.ok(JSON.stringify(properties).includes(`:raw}/${folder}/`), `${matcher.options} in ${title}`);
+      }
+    }
+  });
+
   test(`the links of ${dashboard.uid} lead somewhere, with the time range and the cluster`, () => {
     for (const panel of panelsOf(dashboard)) {
       const columns = Object.values(panel.transformations?.at(-1).options.renameByName ?? { label: 'node' });
       JSON.parse(JSON.stringify(panel), (key, url) => {
         if (key !== 'url') return url;
-        assertLeadsSomewhere(url);
-        assert.match(url, /__url_time_range.*(var-cluster=|\{cluster:queryparam)/);
+        if (url.startsWith('/d/')) {
+          assertLeadsSomewhere(url);
+          assert.match(url, /__url_time_range.*(var-cluster=|\{cluster:queryparam)/);
+        } else {
+          assert.match(url, /^\$\{__data.fields\["Pages"\]:raw\}\/((jobs|users|groups|accounts|projects)\/|runbooks#)\$/);
+        }
         for (const [, column] of url.matchAll(/fields\["(.*?)"\]/g)) assert.ok(columns.includes(column), url);
       });
     }

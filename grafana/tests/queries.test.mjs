@@ -1,14 +1,17 @@
 // The dashboards on a real Prometheus that holds the simulated site's morning. Two exporters watch
-// the Slurm cluster. Beside the two busy clusters there is an empty one, and a Torque log.
+// the Slurm cluster. Beside the two busy clusters there is an empty one, a Torque log, and
+// Grid Engine's resource quotas.
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { GIB, HOUR, torqueRecord } from '../../tests/e2e/support/accounting.mjs';
 import { standIns, tempDir, tempFile } from '../../tests/e2e/support/files.mjs';
 import { startVictoriaMetrics } from '../../tests/e2e/support/monitoring.mjs';
+import { recordingDir } from '../../tests/e2e/support/paths.mjs';
 import { get } from '../../tests/e2e/support/processes.mjs';
 import { printOpenServer, printReply } from '../../tests/e2e/support/replies.mjs';
 import { installCluster, installClusters } from '../../tests/site/clusters.mjs';
 import { startWithHistory } from '../../tests/site/history.mjs';
+import { checkAgreement } from './agreement.mjs';
 import { checkEveryQuery, checkSameAnswers } from './every-query.mjs';
 import { checkFigures } from './figures.mjs';
 import { dashboardNamed } from './support.mjs';
@@ -35,14 +38,27 @@ function torqueLog(t) {
   };
 }
 
+const resourceQuotas = {
+  name: 'grid',
+  env: {},
+  flags: [
+    `--replay=${recordingDir('gridengine-busy')}`,
+    '--cluster=grid',
+    ...['jobs', 'nodes', 'queues', 'reservations', 'licenses', 'fairshare', 'accounting'].map((name) => `--no-collector.${name}`),
+  ],
+  advance() {},
+};
+
 test('dashboards', async (t) => {
   const dir = tempDir(t);
   const clusters = {
     ...(await installClusters(dir, { nodes: 24 })),
     empty: await installCluster(dir, { name: 'empty', scheduler: 'slurm', seed: 1, nodes: 1, more: ['--jobs=0'] }),
     torque: torqueLog(t),
+    gridengine: resourceQuotas,
   };
-  const instances = { slurm: ['a:10341', 'b:10341'], lsf: ['c:10341'], empty: ['d:10341'], torque: ['e:10341'] };
+  clusters.slurm.flags.push('--web.external-url=https://hpc.example.org');
+  const instances = { slurm: ['a:10341', 'b:10341'], lsf: ['c:10341'], empty: ['d:10341'], torque: ['e:10341'], gridengine: ['f:10341'] };
   const victoria = await startVictoriaMetrics(t);
   const { url, steps } = await startWithHistory(t, clusters, {
     to: NOON,
@@ -62,6 +78,7 @@ test('dashboards', async (t) => {
     await t.test(`on ${store}`, async (t) => {
       await checkEveryQuery(t, siteAt(address));
       await checkFigures(t, siteAt(address));
+      await checkAgreement(t, siteAt(address));
     });
   }
   await checkSameAnswers(t, siteAt(url), siteAt(victoria.url));

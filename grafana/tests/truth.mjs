@@ -1,5 +1,8 @@
 // What the simulated schedulers themselves print, read without the exporter.
+import assert from 'node:assert/strict';
 
+export const near = (actual, expected, tolerance, what) =>
+  assert.ok(Math.abs(actual - expected) <= tolerance * expected, `${what}: ${actual} is not ${expected}`);
 export const sum = (numbers) => numbers.reduce((total, number) => total + Number(number), 0);
 const lines = (text) => text.trim().split('\n');
 const stamp = (time) => new Date(1000 * time).toISOString().slice(0, 19);
@@ -73,13 +76,13 @@ export async function cpuHoursByGroup({ slurm }, from, to) {
   return hours;
 }
 
-/** The last job to end ten minutes or more before `to` whose sacct line, `JobID|State|End|AllocTRES`, matches. */
-export async function lastEnded({ slurm, from, to }, pattern) {
+/** The last job to end by `before` whose sacct line, `JobID|State|End|AllocTRES`, matches. */
+export async function lastEnded({ slurm, from, to }, pattern, before = to - 600) {
   const flags = ['-S', stamp(from), '-E', stamp(to), '--delimiter', '|', '-o', 'JobID,State,End,AllocTRES'];
   const ended = lines(await slurm.ask(to, 'sacct', ...flags))
     .filter((line) => /^\d+\|/.test(line) && pattern.test(line))
     .map((line) => line.split('|'))
-    .filter(([, , end]) => end <= to - 600);
+    .filter(([, , end]) => end <= before);
   return ended.sort((a, b) => b[2] - a[2])[0][0];
 }
 
@@ -89,4 +92,13 @@ export async function unusedGpus({ slurm }, time) {
   return [...page.matchAll(/^hpc_gpu_job_info\{((.*),job_id="\d+")\}/gm)]
     .filter(([, , card]) => page.includes(`hpc_gpu_utilization_ratio{${card}} 0\n`))
     .map(([, labels]) => labels);
+}
+
+/** The Slurm jobs that ran and ended from `from` until `to`, as `{id, submit, start, end}`. */
+export async function endedJobs({ slurm }, from, to) {
+  const flags = ['-S', stamp(from), '-E', stamp(to), '--delimiter', '|', '-o', 'JobID,Submit,Start,End'];
+  return lines(await slurm.ask(to, 'sacct', ...flags))
+    .map((line) => line.split('|'))
+    .map(([id, ...times]) => ({ id, submit: Number(times[0]), start: Number(times[1]), end: Number(times[2]) }))
+    .filter(({ id, start, end }) => /^[\d_]+$/.test(id) && start > 0 && end > from && end <= to);
 }

@@ -56,16 +56,16 @@ export async function view(url, dashboard, { from, to }, chosen = {}) {
     else texts[name] = multi ? asPattern(value) : quoted(value);
   }
 
+  const minutes = (text = '0m') => 60 * parseInt(fill(text));
+
   /** `[{labels, value, points}]`, where `value` is that of the last point. */
-  async function ask({ title, interval, maxDataPoints = POINTS }, { expr, instant }) {
-    const step = Math.max(seconds(interval), SCRAPE_SECONDS * Math.ceil(range / maxDataPoints / SCRAPE_SECONDS));
-    const query = fill(expr, {
-      __interval: `${step}s`,
-      __interval_ms: 1000 * step,
-    });
+  async function ask({ title, interval, maxDataPoints = POINTS, timeFrom, timeShift }, { expr, instant }) {
+    const [span, end] = [timeFrom ? minutes(timeFrom) : range, to - minutes(timeShift)];
+    const step = Math.max(seconds(interval), SCRAPE_SECONDS * Math.ceil(span / maxDataPoints / SCRAPE_SECONDS));
+    const query = fill(expr, { __interval: `${step}s`, __interval_ms: 1000 * step, __range: `${span}s` });
     const { result } = instant
-      ? await timed(title, 'query', { query, time: to })
-      : await timed(title, 'query_range', { query, start: to - range + (range % step), end: to, step });
+      ? await timed(title, 'query', { query, time: end })
+      : await timed(title, 'query_range', { query, start: end - span + (span % step), end, step });
     return result.map(({ metric, value, values = [value] }) => {
       const points = values.map(([time, text]) => [time, parseValue(text)]);
       const labels = Object.fromEntries(Object.entries(metric).filter(([key]) => key !== '__name__'));
@@ -78,14 +78,26 @@ export async function view(url, dashboard, { from, to }, chosen = {}) {
     if (found.length !== 1) throw new Error(`${dashboard.uid} has ${found.length} panels "${title}"`);
     return found[0];
   }
-  const results = (each) => Promise.all(each.targets.map((target) => ask(each, target)));
+  const framesOf = (each) => Promise.all(each.targets.map((target) => ask(each, target)));
 
-  /** A table's rows, by the titles of its columns. Throws where Grafana's merge would split or mix rows. */
+  /** Whether a table's own filter leaves out the row with these labels. */
+  const isFilteredOut = ({ transformations = [] }, labels) =>
+    transformations.some(
+      ({ id, options }) =>
+        id === 'filterByValue' && options.filters.some(({ fieldName, config }) => labels[fieldName] === config.options.value),
+    );
+  const results = async (each) => (await framesOf(each)).map((frame) => frame.filter(({ labels }) => !isFilteredOut(each, labels)));
+
+  /**
+   * A table's rows, by the titles of its columns. Throws where Grafana's merge would split or mix rows. It merges
+   * on the labels that every result has, and an empty result has none.
+   */
   async function rowsOf(table) {
-    const frames = await results(table);
+    const all = await framesOf(table);
     const names = (frame) => new Set(frame.flatMap(({ labels }) => Object.keys(labels)));
-    const filled = frames.filter((frame) => frame.length).map(names);
-    const keys = [...names(frames[0])].filter((key) => filled.every((has) => has.has(key)));
+    const keys = [...names(all[0])].filter((key) => all.map(names).every((has) => has.has(key)));
+    if (all[0].length > 0 && keys.length === 0) throw new Error(`${table.title}: merged on the time alone`);
+    const frames = all.map((frame) => frame.filter(({ labels }) => !isFilteredOut(table, labels)));
     const rows = frames[0].map(({ labels }) => ({ ...labels }));
     const rowsByKey = new Map();
     const keyOf = (labels) => JSON.stringify(keys.map((key) => labels[key]));

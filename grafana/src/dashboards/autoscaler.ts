@@ -1,5 +1,5 @@
 import { dashboard, eachCluster } from '../dashboard.js';
-import { AMOUNT, COUNT, DURATION, MOMENT, MONEY, SHARE, trouble } from '../fields.js';
+import { AMOUNT, COUNT, COVERAGE, DURATION, MOMENT, MONEY, SHARE, trouble } from '../fields.js';
 import { timeSeries } from '../panels/graphs.js';
 import { type Column, table } from '../panels/table.js';
 import { CLUSTER, NODE } from '../parts/columns.js';
@@ -8,7 +8,6 @@ import {
   HOUR,
   among,
   eachOf,
-  history,
   once,
   orZero,
   overRange,
@@ -34,30 +33,36 @@ const MONTH_LEFT = `scalar(days_in_month() * ${DAY} - $month_s)`;
 
 const spent = (window: string, ...by: string[]) => total(`increase(${cloud('cost_total')}[${window}])`, ...by);
 const hourly = (...by: string[]) => `${HOUR} * ${total(`rate(${cloud('cost_total')}[15m])`, ...by)}`;
+const watched = (window: string) => `240 * count_over_time(group by (cluster) (${cloud('nodes')})[${window}:4m])`;
 /** The mean of `cost` a second over the last week, or over as much of it as has data. */
 function forecast(cost: (window: string) => string): string {
-  const watched = `60 * count_over_time(group by (cluster) (${cloud('nodes')})[7d:1m])`;
-  return `${cost('${month_s}s')} + ${MONTH_LEFT} * ${cost('7d')} / on (cluster) group_left () (${watched})`;
+  return `${cost('${month_s}s')} + ${MONTH_LEFT} * ${cost('7d')} / on (cluster) group_left () (${watched('7d')})`;
 }
 const happened = (event: string, ...by: string[]) =>
   `round(${total(rise(cloud('events_total', `event="${event}"`)), ...by)})`;
 const bootTime = (fraction: number, ...by: string[]) =>
-  quantile(fraction, rise(history('hpc_autoscaler_boot_seconds_bucket', CHOSEN)), ...by);
+  quantile(fraction, rise(cloud('boot_seconds_bucket')), ...by);
 const WHOLE_MONEY = orDash(COUNT);
 
 const answers = [
   headline(
-    'Nodes on',
+    'Nodes powered on',
     'Cloud nodes that are not off. A dash: there are none.',
     total(cloud('nodes', 'activity!="off"')),
     orDash(COUNT),
   ),
-  headline('Est. an hour', `Over the last 15 minutes. ${ESTIMATE} ${NO_PRICE}`, hourly(), orDash(MONEY)),
+  headline('Est. per hour', `Over the last 15 minutes. ${ESTIMATE} ${NO_PRICE}`, hourly(), orDash(MONEY)),
   headline(
     'Est. month so far',
     `Since the month began in UTC, as far as Prometheus has data. ${ESTIMATE} ${NO_PRICE}`,
     spent('${month_s}s'),
     WHOLE_MONEY,
+  ),
+  headline(
+    'Month with data',
+    'The share of the month so far for which Prometheus has data. Both monthly estimates leave out the rest.',
+    `clamp_max(${watched('${month_s}s')} / $month_s, 1)`,
+    orDash(COVERAGE),
   ),
   headline(
     'Est. whole month',
@@ -66,19 +71,13 @@ const answers = [
     WHOLE_MONEY,
   ),
   headline(
-    'Not working',
+    'Booting or idle',
     'The share of paid node time in the time range that was spent booting or idle. A dash: no node was on.',
     ratio(
       total(rise(cloud('node_seconds_total', 'activity=~"booting|idle"'))),
       total(rise(cloud('node_seconds_total', 'activity=~"booting|idle|busy"'))),
     ),
     orDash(SHARE),
-  ),
-  headline(
-    'Median boot',
-    'From the request to ready, estimated from a histogram. A dash: none booted.',
-    bootTime(0.5),
-    orDash(DURATION),
   ),
   headline(
     'Failed starts',
@@ -113,7 +112,7 @@ const graphs = [
       ),
       depth: `max_over_time(${depth}[$__interval:2m])`,
     },
-    legends: { ...CLOUD_EVENTS, depth: line('Jobs waiting', COLOR.waiting) },
+    legends: { ...CLOUD_EVENTS, depth: line('Jobs pending', COLOR.waiting) },
     bars: true,
     interval: '30m',
     ...COUNT,
@@ -129,7 +128,7 @@ const graphs = [
   }),
   timeSeries({
     ...graph,
-    title: 'Estimated cost an hour',
+    title: 'Estimated cost per hour',
     description: ESTIMATE,
     queries: eachOf(
       { busy, booting, idle },
@@ -157,7 +156,7 @@ const classes = table({
   columns: [
     CLUSTER,
     CLASS,
-    { title: 'An hour', query: hourly('node_class'), ...MONEY },
+    { title: 'Per hour', query: hourly('node_class'), ...MONEY },
     { title: 'Month so far', query: spent('${month_s}s', 'node_class'), ...MONEY, pixels: 125 },
     { title: 'Whole month', query: forecast((window) => spent(window, 'node_class')), ...MONEY, pixels: 115 },
     ...Object.entries({ busy, booting, idle }).map(([activity, { text }]) => ({
@@ -191,7 +190,7 @@ const payers = table({
   columns: [
     CLUSTER,
     { title: 'Project', label: 'payer' },
-    { title: 'An hour', query: `${HOUR} * sum by (cluster, payer) (${ownersRate})`, ...MONEY },
+    { title: 'Per hour', query: `${HOUR} * sum by (cluster, payer) (${ownersRate})`, ...MONEY },
     { title: 'Month so far', query: ownersCost('${month_s}s'), ...MONEY },
     { title: 'Whole month', query: forecast(ownersCost), ...MONEY },
   ],
@@ -254,7 +253,7 @@ export const autoscaler = dashboard({
   refresh: '5m',
   sections: [
     eachCluster('', [...answers, ...graphs]),
-    { title: 'Cost and outcome', panels: [classes, payers, restless] },
+    { title: 'Cost and outcome. The monthly figures cover only the month with data, above', panels: [classes, payers, restless] },
     { title: 'Events', panels: [events] },
   ],
 });

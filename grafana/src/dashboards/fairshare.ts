@@ -1,6 +1,6 @@
 import { dashboard, eachCluster } from '../dashboard.js';
 import { AMOUNT, COUNT, SHARE } from '../fields.js';
-import { CLICKED, rowLink } from '../links.js';
+import { CLICKED, pageLink, rowLink } from '../links.js';
 import { ranking } from '../panels/figures.js';
 import { timeSeries } from '../panels/graphs.js';
 import { table } from '../panels/table.js';
@@ -71,7 +71,7 @@ const tree = table({
   sortBy: { title: 'Usage over share', descending: true },
   columns: [
     CLUSTER,
-    { title: 'Account', label: 'account', links: [rowLink('The level below', 'fairshare', { parent: CLICKED })] },
+    { title: 'Account', label: 'account', links: [rowLink('The level below', 'fairshare', { parent: CLICKED }), pageLink('accounts')] },
     { ...USER, pixels: 130 },
     QUEUE,
     { title: 'Shares', query: figure('shares'), ...COUNT },

@@ -20,12 +20,12 @@ const counted = (title: string, description: string, query: string) =>
 const answers = [
   counted('Free now', 'On nodes that are up and not reserved.', total(capacity('status="idle"'))),
   counted('Allocated', 'Held by jobs.', total(capacity('status="allocated"'))),
-  counted('Waited for', 'Asked for by waiting jobs.', orZero(total(series('hpc_pending_gpus')), JOBS_KNOWN)),
-  headline('Really used', `The sum of the utilisation of whole cards. ${NEEDS_NODES}`, measured, orDash(COUNT)),
+  counted('Requested', 'Asked for by waiting jobs.', orZero(total(series('hpc_pending_gpus')), JOBS_KNOWN)),
+  headline('Used', `The sum of the utilisation of whole cards. ${NEEDS_NODES}`, measured, orDash(COUNT)),
   headline(
-    'Held but idle',
+    'Allocated but idle',
     "Held by a job, and unused for the whole of the idle_gpu window. A dash: no GPU's use is being read.",
-    orZero(total(series('hpc_job_idle_gpus')), among(measured, ofExporters('(batchsight_evidence_nodes > 0)'))),
+    orZero(total(series('hpc_job_idle_gpus')), among(measured, `${ofExporters('batchsight_evidence_nodes')} > 0`)),
     orDash(trouble(COLOR.warning)),
   ),
   headline(
@@ -35,7 +35,7 @@ const answers = [
     orDash(trouble()),
   ),
   headline('Power', `Of all cards. ${NEEDS_NODES}`, series('hpc:cluster_gpu_power_watts'), orDash(WATTS)),
-  headline('Hottest', `Of any card. ${NEEDS_NODES}`, series('hpc:cluster_gpu_hottest_celsius'), {
+  headline('Max temperature', `Of any card. ${NEEDS_NODES}`, once(series('hpc:gpu_temperature_celsius')), {
     ...orDash(CELSIUS),
     alarms: [[85, COLOR.warning]],
   }),
@@ -79,7 +79,7 @@ const byModel = table({
 
 const freeOnNodes = `${modelled(series('hpc_node_gpus_idle'))} > 0`;
 const whereFree = table({
-  title: 'Where the free ones are',
+  title: 'Free GPUs by node',
   description: 'A job also needs CPUs on the same node.',
   absent: 'None is free, or there is no node data',
   width: 10,
@@ -122,7 +122,7 @@ const gpuJobs = table({
       query: orZero(once(series('hpc_job_idle_gpus'), 'job_id'), once(series('hpc:job_gpu_utilization_ratio'), 'job_id')),
       ...trouble(COLOR.warning),
     },
-    { title: 'Longest unused', query: `${series('hpc_job_gpu_idle_seconds')} > 300`, ...DURATION },
+    { title: 'Longest idle', query: `${series('hpc_job_gpu_idle_seconds')} > 300`, ...DURATION },
     JOB_COLUMNS.ran,
     JOB_COLUMNS.limit,
   ],
@@ -137,7 +137,7 @@ export const gpus = dashboard({
     eachCluster('', [
       ...answers,
       capacityGraph('GPUs', COUNT, 8),
-      reasonsGraph('GPUs that jobs wait for', 'hpc:queue_pending_gpus', 8),
+      reasonsGraph('Pending GPUs by reason', 'hpc:queue_pending_gpus', 8),
       power,
     ]),
     { title: 'Free', panels: [byModel, whereFree] },

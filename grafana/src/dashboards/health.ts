@@ -5,7 +5,7 @@ import { table } from '../panels/table.js';
 import { CLUSTER, NO_ANSWER } from '../parts/columns.js';
 import { cycleGraphs } from '../parts/cycles.js';
 import { headline, orDash, schedulerStat, startsStat } from '../parts/figures.js';
-import { licenceGraphs, licencesTable, reservationsTable } from '../parts/holdings.js';
+import { licenceGraphs, licencesTable, reservationsTable, resourceQuotasTable } from '../parts/holdings.js';
 import { omittedJobsStat } from '../parts/jobs.js';
 import { FOR_RESOURCES } from '../parts/queues.js';
 import {
@@ -26,12 +26,12 @@ import { COLOR, HEALTH, line } from '../states.js';
 
 const SLURM_ONLY = 'Only Slurm reports this';
 const age = (source: string) =>
-  `time() - ${once(ofExporters(`batchsight_source_last_success_timestamp_seconds{source="${source}"}`))}`;
+  `time() - ${once(ofExporters('batchsight_source_last_success_timestamp_seconds', `source="${source}"`))}`;
 const late = (seconds: number) => ({ ...DURATION, alarms: [[seconds, COLOR.warning]] as [number, string][] });
 
-// An exporter that is down no longer tells its cluster, so that is taken from the past.
-const known = (when: string) => `topk by (job, instance) (1, ${when})`;
-const reached = (when: string) => once(`up{node=""} * on (job, instance) group_left (cluster) ${known(when)}`);
+// `up` does not name the cluster, and an exporter that is down no longer does, so that is taken from the past.
+const reached = (when: string) =>
+  once(`group without (cluster_name, scheduler) (${when}) * ignoring (cluster) group_left () min without (cluster) (up{node=""})`);
 
 const answers = [
   headline(
@@ -88,7 +88,7 @@ function busiest(title: string, description: string, selector: string, label: st
 
 const graphs = [
   timeSeries({
-    title: 'Who answered',
+    title: 'Availability',
     description:
       'At 100%, each scrape of the exporter and each poll for jobs succeeded. Where either failed, other graphs have a gap.',
     queries: {
@@ -110,8 +110,8 @@ const graphs = [
       idle: total(series('hpc_capacity_nodes', 'status="idle"')),
     },
     legends: {
-      starts: line('Starts an hour', COLOR.busy),
-      waiting: line('Jobs free to start', COLOR.waiting),
+      starts: line('Starts per hour', COLOR.busy),
+      waiting: line('Eligible jobs', COLOR.waiting),
       idle: line('Idle nodes', COLOR.good),
     },
     ...COUNT,
@@ -127,9 +127,9 @@ const graphs = [
     width: 6,
   }),
   timeSeries({
-    title: 'Time to answer',
+    title: 'Poll duration',
     description: "How long the exporter's polls for jobs and nodes took.",
-    queries: { '{{source}}': once(ofExporters('batchsight_source_duration_seconds{source=~"jobs|nodes"}'), 'source') },
+    queries: { '{{source}}': once(ofExporters('batchsight_source_duration_seconds', 'source=~"jobs|nodes"'), 'source') },
     ...DURATION,
     absent: 'Prometheus has not reached the exporter in this period',
     width: 6,
@@ -161,15 +161,15 @@ const sources = table({
     { title: 'State', query: ofExporters('batchsight_source_up'), looks: HEALTH },
     { title: 'Age', query: `time() - ${ofExporters('batchsight_source_last_success_timestamp_seconds')}`, ...DURATION },
     { title: 'Polled every', query: ofExporters('batchsight_source_interval_seconds'), ...DURATION },
-    { title: 'Took', query: ofExporters('batchsight_source_duration_seconds'), ...DURATION },
+    { title: 'Duration', query: ofExporters('batchsight_source_duration_seconds'), ...DURATION },
     {
       title: 'Failed polls',
-      query: ofExporters(rise('batchsight_source_failures_total{node=""}')),
+      query: rise(ofExporters('batchsight_source_failures_total')),
       ...trouble(COLOR.warning),
     },
     {
       title: 'Records skipped',
-      query: ofExporters(rise('batchsight_records_skipped_total{node=""}')),
+      query: rise(ofExporters('batchsight_records_skipped_total')),
       ...trouble(COLOR.warning),
     },
   ],
@@ -181,7 +181,7 @@ export const health = dashboard({
   description: 'Is it the scheduler, the exporter or the network? With licences and reservations.',
   sections: [
     eachCluster('', [...answers, ...graphs]),
-    { title: 'Licences and reservations', panels: [licencesTable(), reservationsTable()] },
+    { title: 'Licences, reservations and resource quotas', panels: [licencesTable(), reservationsTable(), resourceQuotasTable()] },
     { title: 'Exporters', panels: [sources] },
   ],
 });

@@ -1,6 +1,7 @@
+import type { Panel } from '@grafana/grafana-foundation-sdk/dashboard';
 import { dashboard, eachCluster } from '../dashboard.js';
 import { AMOUNT, BYTES, BYTE_RATE, COUNT, DURATION, EFFICIENCY, FULLNESS, MOMENT, SHARE, trouble } from '../fields.js';
-import { lineLabel, link } from '../links.js';
+import { lineLabel, link, pageLink } from '../links.js';
 import { stat } from '../panels/figures.js';
 import { timeSeries, timeline } from '../panels/graphs.js';
 import { table } from '../panels/table.js';
@@ -10,7 +11,7 @@ import { headline, orDash } from '../parts/figures.js';
 import { JOB_COLUMNS, REASON_COLUMNS } from '../parts/jobs.js';
 import { latest, once, overRange, ratio, sumOf, topLines } from '../promql.js';
 import { COLOR, EXCEPTIONS, LISTED_JOB_STATES, OUTCOMES, REASON_CLASSES, line } from '../states.js';
-import { textBox } from '../variables.js';
+import { hiddenNumber, textBox } from '../variables.js';
 
 const NEEDS_NODES = 'Not started in this period, or it needs the node role';
 const word = { width: 3, absent: '–' };
@@ -18,6 +19,24 @@ const [ran, limit] = [lastOfJob('hpc_job_run_time_seconds'), lastOfJob('hpc_job_
 const whileRunning = (query: string) => `(${query}) and on (cluster) ${ofJob('hpc_job_info', 'state="running"')}`;
 // A job can be killed between two readings, so its peak says nothing.
 const RAN_OUT = once(latest(ofJob('hpc_job_outcome_info', 'outcome="out_of_memory"')));
+
+const UNFINISHED = ofJob('hpc_job_info', 'state!="finished"');
+
+// The graphs cover the job's own time, in minutes, so that a short job is no dot.
+const timeOf = (event: string) => lastOfJob(`hpc_job_${event}_timestamp_seconds`);
+const end = `(max(time() * ${once(UNFINISHED)} or ${timeOf('end')}) or vector(time()))`;
+const minutesSince = (start: string) => `ceil((${end} - min(${start})) / 55) + 6 or vector(60)`;
+const periodVariables = [
+  hiddenNumber('run_minutes', minutesSince(`${timeOf('start')} or ${timeOf('submit')}`)),
+  hiddenNumber('life_minutes', minutesSince(timeOf('submit'))),
+  hiddenNumber('minutes_ago', `clamp_min(floor((time() - ${end}) / 60) - 3, 0)`),
+];
+const fitted = (panel: Panel, minutes = 'run_minutes'): Panel => ({
+  ...panel,
+  timeFrom: `\${${minutes}}m`,
+  timeShift: '${minutes_ago}m',
+  hideTimeOverride: true,
+});
 
 const answers = [
   stat({
@@ -71,7 +90,7 @@ const answers = [
     orDash(DURATION),
   ),
   headline(
-    'May start',
+    'Expected start',
     "The scheduler's estimate for a waiting job. A dash: it gives none.",
     `1000 * ${once(ofJob('hpc_job_expected_start_timestamp_seconds'))}`,
     orDash(MOMENT),
@@ -87,16 +106,17 @@ const moment = (title: string, event: string) => ({
 
 const request = table({
   title: 'Job $job_id',
-  description: 'What it asked for, as last seen in the time range.',
+  description: 'What the job requested, as last seen in the time range. Its id leads to its built-in page, which outlasts Prometheus\'s data.',
   absent: NO_JOB,
   width: 24,
   height: 4,
-  rows: `topk by (cluster) (1, ${once(latest(ofJob('hpc_job_info')), 'name', 'user', 'queue')})`,
+  rows: `topk by (cluster) (1, ${once(latest(ofJob('hpc_job_info')), 'job_id', 'name', 'user', 'queue')})`,
   keys: [],
   complete: true,
   sortBy: { title: 'Name' },
   columns: [
     CLUSTER,
+    { title: 'Job', label: 'job_id', links: [pageLink('jobs')] },
     JOB_COLUMNS.name,
     USER,
     QUEUE,
@@ -132,7 +152,7 @@ const use = [
       ),
       held: `${once(ofJob('hpc:job_node_cpus'))} or ${whileRunning(once(ofJob('hpc_job_cpus')))}`,
     },
-    legends: { held: line('Held') },
+    legends: { held: line('Allocated') },
     ...AMOUNT,
   }),
   timeSeries({
@@ -142,7 +162,7 @@ const use = [
       "The 16 fullest nodes, without page cache. Without the node role, the scheduler's figure for the whole job.",
     queries: {
       '{{node}}': topLines(16, nodeMemory, overRange('max_over_time', nodeMemory), 'node'),
-      'Whole job': withoutNodes(ofJob('hpc_job_memory_used_bytes'), 'hpc:job_node_memory_used_bytes'),
+      'Whole job': withoutNodes(whileRunning(ofJob('hpc_job_memory_used_bytes')), 'hpc:job_node_memory_used_bytes'),
       limit: `${once(ofJob('hpc:job_node_memory_limit_bytes'))} or ${withoutNodes(whileRunning(ofJob('hpc_job_memory_bytes')), 'hpc:job_node_memory_used_bytes')}`,
     },
     legends: { limit: line('Limit') },
@@ -201,10 +221,16 @@ const reasons = table({
   columns: [...REASON_COLUMNS, { title: 'Time', query: spent, ...DURATION, pixels: 100 }],
 });
 
+/** The present figure or, once the job has ended, this `aggregate` of its run. */
+const nowOrOver = (aggregate: string, metric: string) =>
+  `(${ofJob(metric)} or ${aggregate}(${ofJob(metric)}[$__range]) unless on (cluster) ${UNFINISHED})`;
+const memoryUsed = nowOrOver('max_over_time', 'hpc:job_node_memory_used_bytes');
+
 const placement = table({
   title: 'Nodes',
   description:
-    'Where it runs or ran. The figures are for now, and need the node role; 0 processes means that nothing runs.',
+    'Where the job runs or ran. While it runs, the figures are current, and 0 processes means that nothing runs. ' +
+    'Afterwards, CPUs busy is the mean and the others are peaks. They need the node role.',
   absent: 'It has not been seen running in this period',
   width: 24,
   height: 6,
@@ -214,14 +240,14 @@ const placement = table({
   columns: [
     CLUSTER,
     NODE,
-    { title: 'CPUs held', query: ofJob('hpc:job_node_cpus'), ...COUNT },
-    { title: 'CPUs busy', query: ofJob('hpc:job_node_cpus_used'), ...AMOUNT },
-    { title: 'Processes', query: ofJob('hpc:job_node_processes'), ...COUNT },
-    { title: 'Memory', query: nodeMemory, ...BYTES },
-    { title: 'Memory left', query: `${ofJob('hpc:job_node_memory_limit_bytes')} - ${nodeMemory}`, ...BYTES },
-    { title: 'Killed for memory', query: latest(ofJob('hpc:job_node_oom_kills')), ...trouble(COLOR.bad) },
-    { title: 'GPUs', query: ofJob('hpc:job_node_gpus'), ...COUNT },
-    { title: 'GPU memory', query: sumOf(ofJob('hpc:job_node_gpu_memory_used_bytes'), 'node'), ...BYTES },
+    { title: 'CPUs allocated', query: nowOrOver('max_over_time', 'hpc:job_node_cpus'), ...COUNT },
+    { title: 'CPUs busy', query: nowOrOver('avg_over_time', 'hpc:job_node_cpus_used'), ...AMOUNT },
+    { title: 'Processes', query: nowOrOver('max_over_time', 'hpc:job_node_processes'), ...COUNT },
+    { title: 'Memory', query: memoryUsed, ...BYTES },
+    { title: 'Memory left', query: `${latest(ofJob('hpc:job_node_memory_limit_bytes'))} - ${memoryUsed}`, ...BYTES },
+    { title: 'OOM kills', query: latest(ofJob('hpc:job_node_oom_kills')), ...trouble(COLOR.bad) },
+    { title: 'GPUs', query: nowOrOver('max_over_time', 'hpc:job_node_gpus'), ...COUNT },
+    { title: 'GPU memory', query: nowOrOver('max_over_time', 'hpc:job_node_gpu_memory_used_bytes'), ...BYTES },
   ],
 });
 
@@ -233,14 +259,15 @@ export const job = dashboard({
     variable: textBox('job_id', 'Job', "Such as 123, 123_4 for an array's task, or 123_* for its waiting tasks."),
     foundIn: 'hpc_job_info{job_id="$job_id"}',
   },
-  from: 'now-12h',
+  variables: periodVariables,
+  from: 'now-7d',
   sections: [
     eachCluster('job $job_id', [
       ...answers,
       request,
       ...advicePanels(),
-      ...use,
-      life,
+      ...use.map((graph) => fitted(graph)),
+      fitted(life, 'life_minutes'),
       reasons,
       placement,
       commandsTable(),

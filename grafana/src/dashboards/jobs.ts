@@ -24,7 +24,7 @@ const workload = (metric: string, states: string) => orZero(total(series(metric,
 
 const answers = [
   runningStat(...owners),
-  headline('CPUs held', 'By running jobs.', workload('hpc_workload_cpus', 'state="running"')),
+  headline('CPUs allocated', 'By running jobs.', workload('hpc_workload_cpus', 'state="running"')),
   waitingStat(...owners),
   longestWaitStat(...owners),
   headline('Suspended', 'Jobs that were started and then stopped.', workload('hpc_workload_jobs', 'state="suspended"')),
@@ -85,14 +85,14 @@ const stuck = table({
   width: 12,
   rows: jobRows(`${passing} or ${flapping}`),
   keys: ['job_id'],
-  sortBy: { title: 'For', descending: true },
+  sortBy: { title: 'Duration', descending: true },
   columns: [
     CLUSTER,
     JOB,
     USER,
     state,
     code,
-    { title: 'For', query: `time() - ${series('hpc_job_state_since_timestamp_seconds')}`, ...DURATION },
+    { title: 'Duration', query: `time() - ${series('hpc_job_state_since_timestamp_seconds')}`, ...DURATION },
     changes,
   ],
 });

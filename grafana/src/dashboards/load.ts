@@ -182,7 +182,7 @@ const groups = table({
     { title: 'Mean run queue', query: `avg by (cluster, host_group) (${inEachGroup('hpc:node_load1')})`, ...AMOUNT },
     { title: 'Efficiency', query: ratio(eachGroup('processors_used'), eachGroup('cpus_allocated')), ...EFFICIENCY },
     { title: 'Memory', query: eachGroup('memory_used_bytes'), ...BYTES },
-    { title: 'Of', query: eachGroup('memory_bytes'), ...BYTES },
+    { title: 'Total', query: eachGroup('memory_bytes'), ...BYTES },
     { title: 'Swap', query: eachGroup('swap_used_bytes'), ...BYTES },
     { title: 'Slots', query: sumOf(inEachGroup('hpc_node_cpus'), 'host_group'), ...COUNT },
     { title: 'Used', query: eachGroup('cpus_allocated'), ...COUNT },
@@ -214,6 +214,6 @@ export const load = dashboard({
       compared,
     ]),
     { title: 'Hosts and their jobs', panels: [hosts, groups, jobsOnNodesTable(picked, 9)] },
-    { title: 'Trouble', panels: [nodesOutTable(24, here(NODES_OUT)), jobsHitTable(here), fastFailuresTable()] },
+    { title: 'Node problems', panels: [nodesOutTable(24, here(NODES_OUT)), jobsHitTable(here), fastFailuresTable()] },
   ],
 });

@@ -1,5 +1,6 @@
 import { dashboard, eachCluster } from '../dashboard.js';
 import { COUNT, FULLNESS } from '../fields.js';
+import { pageLink } from '../links.js';
 import { timeSeries } from '../panels/graphs.js';
 import { table } from '../panels/table.js';
 import { budgetsTable, diskTable } from '../parts/allowances.js';
@@ -8,7 +9,7 @@ import { CLUSTER, JOB, NONE_OR_UNKNOWN, QUEUE } from '../parts/columns.js';
 import { headline, orDash, runningStat, waitingStat } from '../parts/figures.js';
 import { SERIES_LIMIT_NOTE, JOB_COLUMNS, NEWEST, finishedJobsTable, jobRows, waitingJobsTable } from '../parts/jobs.js';
 import { outcomesGraph, risenFor, usageStats } from '../parts/usage.js';
-import { JOBS_KNOWN, eachOf, history, once, orZero, series, total } from '../promql.js';
+import { JOBS_KNOWN, eachOf, history, latest, once, orZero, series, total } from '../promql.js';
 import { JOB_STATES } from '../states.js';
 import { rowsVariable, textBox } from '../variables.js';
 
@@ -23,6 +24,24 @@ const mineAndShared = (kinds: string[]) => (metric: string) => {
 };
 const myBudgets = mineAndShared(['account', 'group', 'project', 'qos']);
 const myDisks = mineAndShared(['group', 'project']);
+
+const NO_USER = 'Type a login name under User, above';
+const whose = table({
+  title: 'User',
+  description: 'Whose figures these are. The name leads to the built-in page, which has the same figures from the ledger.',
+  absent: `${NO_USER}. If you have, that user has no jobs or files in this period`,
+  width: 24,
+  height: 4,
+  rows: once(
+    ['hpc_workload_jobs', 'hpc_finished_jobs_total', 'hpc_disk_used_bytes']
+      .map((metric) => latest(series(metric, ME, 'user!=""')))
+      .join(' or '),
+    'user',
+  ),
+  keys: ['user'],
+  sortBy: { title: 'Cluster' },
+  columns: [CLUSTER, { title: 'User', label: 'user', links: [pageLink('users')] }],
+});
 
 const used = usageStats(risenFor(ME));
 const answers = [
@@ -40,8 +59,9 @@ const answers = [
   ),
   headline(
     'Fullest quota',
-    'Your own use of the disk quota, of space or files, that is nearest its limit. A dash: none is known.',
-    once(series('hpc:disk_quota_ratio', ME)),
+    'The disk quota, of space or files, that is nearest its limit: your own, or that of one of your groups or projects. ' +
+      'A dash: none is known.',
+    once(myDisks('hpc:disk_quota_ratio')),
     orDash(FULLNESS),
   ),
 ];
@@ -97,8 +117,12 @@ export const myUsage = dashboard({
   },
   variables: [rowsVariable()],
   sections: [
+    { title: 'User', panels: [whose] },
     eachCluster('$user', [...answers, cpus, outcomesGraph(12, ME)]),
     { title: 'My jobs', panels: [myJobs, waitingJobsTable(7, ME), finishedJobsTable(7, ME), arraysTable(5, ME)] },
-    { title: 'My allowances', panels: [budgetsTable(myBudgets, 6), diskTable(myDisks, 6)] },
+    { title: 'My budgets and quotas', panels: [
+        budgetsTable(myBudgets, 6, `${NO_USER}. If you have, no budget applies to that user`),
+        diskTable(myDisks, 6, `${NO_USER}. If you have, no disk use is known for that user`),
+      ] },
   ],
 });

@@ -50,7 +50,7 @@ const answers = [
     ratio(figure('cpus_allocated'), once(own('hpc_node_cpus'))),
     SHARE,
   ),
-  headline('CPUs really used', `The share that is busy. ${SILENT}`, own('hpc:node_cpu_used_ratio'), orDash(SHARE)),
+  headline('CPUs used', `The share that is busy. ${SILENT}`, own('hpc:node_cpu_used_ratio'), orDash(SHARE)),
   headline('Load', `The 1-minute load average. ${SILENT}`, figure('load1'), orDash(AMOUNT)),
   headline(
     'Memory used',
@@ -59,7 +59,7 @@ const answers = [
     orDash(FULLNESS),
   ),
   headline(
-    'Up for',
+    'Uptime',
     'Since it booted. A dash: that is not reported.',
     `time() - (${once(own('hpc:host_boot_timestamp_seconds'))} or ${once(own('hpc_node_boot_timestamp_seconds'))})`,
     orDash(DURATION),
@@ -67,7 +67,7 @@ const answers = [
 ];
 
 const facts = table({
-  title: 'Facts',
+  title: 'Hardware and state',
   description: 'The kernel needs the node role or gmond; only LSF names the model.',
   absent: NO_ANSWER,
   width: 24,
@@ -79,7 +79,7 @@ const facts = table({
   columns: [
     CLUSTER,
     { title: "The scheduler's state", label: 'native_state', query: own('hpc_node_info') },
-    { title: 'Out because', label: 'reason', query: own('hpc_node_reason_info') },
+    { title: 'Reason', label: 'reason', query: own('hpc_node_reason_info') },
     { title: 'Type', label: 'architecture', query: own('hpc_node_info'), pixels: 110 },
     { title: 'Model', label: 'model', query: own('hpc_node_info'), pixels: 130 },
     { title: 'Kernel', label: 'release', query: own('hpc_host_info') },

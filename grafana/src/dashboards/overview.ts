@@ -32,7 +32,7 @@ const answers = [
     leadingTo(SHARE, link('By whom', 'usage')),
   ),
   headline(
-    'CPUs really used',
+    'CPUs used',
     'The share of the same CPUs that is busy, as the nodes measure it.',
     ratio(series('hpc:cluster_cpus_used'), poweredOn('hpc_capacity_cpus')),
     leadingTo(SHARE, link('Cluster load', 'load')),
@@ -46,7 +46,7 @@ const answers = [
   runningStat(),
   waitingStat(),
   headline(
-    'Nodes out',
+    'Nodes unavailable',
     'Nodes that are down, draining, drained, in maintenance or in an unknown state.',
     orZero(countOf(once(NODES_OUT, 'node')), NODES_KNOWN),
     leadingTo(trouble(COLOR.warning), link('Cluster load', 'load')),
@@ -55,9 +55,10 @@ const answers = [
 ];
 
 const firing = countOf(series('ALERTS', 'alertstate="firing"'), 'alertname', 'severity');
+const runbook = { title: 'Runbook', url: '${__data.fields["Pages"]:raw}/runbooks#${__value.raw}' };
 const alerts = table({
   title: 'Alerts',
-  description: 'The shipped alerts that fire now. docs/runbooks.md says what to do about each.',
+  description: 'The shipped alerts that fire now. Each name leads to its runbook.',
   absent: 'None fires, or the alert rules are not loaded',
   width: 10,
   rows: firing,
@@ -69,7 +70,7 @@ const alerts = table({
     {
       title: 'Alert',
       label: 'alertname',
-      links: [rowLink('Jobs', 'jobs'), rowLink('Nodes', 'load'), rowLink('Health', 'health')],
+      links: [runbook, rowLink('Jobs', 'jobs'), rowLink('Nodes', 'load'), rowLink('Health', 'health')],
     },
     { title: 'Severity', label: 'severity', looks: SEVERITIES, pixels: 100 },
     { title: 'Firing', query: firing, ...COUNT, pixels: 70 },

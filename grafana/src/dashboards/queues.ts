@@ -48,7 +48,7 @@ const answers = [
   longestWaitStat(CHOSEN),
   headline('Median wait', `The time ${OF_ENDED} A dash: none ended.`, quantile(0.5, waitBuckets()), orDash(DURATION)),
   headline(
-    '95% wait under',
+    '95th pct. wait',
     `The time ${OF_ENDED} A dash: none ended.`,
     quantile(0.95, waitBuckets()),
     orDash(DURATION),
@@ -62,7 +62,7 @@ const longestWaitGraph = timeSeries({
   description: 'How long the oldest job had been free to start, in the ten queues where that was longest.',
   queries: { '{{queue}}': topLines(10, longestWait, overRange('max_over_time', longestWait), 'queue') },
   ...DURATION,
-  links: [link('Its waiting jobs', 'jobs', { queue: lineLabel('queue'), state: 'pending' })],
+  links: [link('Its pending jobs', 'jobs', { queue: lineLabel('queue'), state: 'pending' })],
   absent: 'No job was free to start in this period, or the scheduler gave no data',
   width: 8,
   height: 8,
@@ -76,7 +76,7 @@ function withLastWeek(title: string, query: (offset: string) => string, format =
 }
 
 function expansion(offset: string): string {
-  const sum = (histogram: string) => total(risen(`hpc_finished_${histogram}_seconds_sum`, offset), 'queue');
+  const sum = (histogram: string) => total(rise(chosen(`hpc_finished_${histogram}_seconds_sum`), offset), 'queue');
   return `1 + ${ratio(sum('wait'), sum('duration'))}`;
 }
 
@@ -98,9 +98,9 @@ const trend = table({
   columns: [
     CLUSTER,
     QUEUE,
-    { title: 'Jobs ended', query: total(risen('hpc_finished_wait_seconds_count'), 'queue'), ...COUNT },
+    { title: 'Jobs ended', query: total(rise(chosen('hpc_finished_wait_seconds_count')), 'queue'), ...COUNT },
     ...withLastWeek('Median', (offset) => quantile(0.5, waitBuckets(offset), 'queue')),
-    ...withLastWeek('95% under', (offset) => quantile(0.95, waitBuckets(offset), 'queue')),
+    ...withLastWeek('95th pct.', (offset) => quantile(0.95, waitBuckets(offset), 'queue')),
     ...withLastWeek('Expansion', expansion, AMOUNT),
   ],
 });
@@ -121,9 +121,9 @@ const slots = table({
     CLUSTER,
     QUEUE,
     { title: 'Priority', query: chosen('hpc_queue_priority'), ...COUNT },
-    { title: 'Most slots', query: chosen('hpc_queue_max_slots'), ...COUNT },
+    { title: 'Max slots', query: chosen('hpc_queue_max_slots'), ...COUNT },
     slotsIn('Running', 'running'),
-    slotsIn('Waiting', 'pending'),
+    slotsIn('Pending', 'pending'),
     slotsIn('Suspended', 'suspended'),
     {
       title: 'Mean wait',
@@ -171,8 +171,8 @@ export const queues = dashboard({
   sections: [
     eachCluster('', [
       ...answers,
-      reasonsGraph('CPUs that wait', 'hpc:queue_pending_cpus', 8, CHOSEN),
-      reasonsGraph('Jobs that wait', 'hpc:queue_pending_jobs', 8, CHOSEN),
+      reasonsGraph('Pending CPUs by reason', 'hpc:queue_pending_cpus', 8, CHOSEN),
+      reasonsGraph('Pending jobs by reason', 'hpc:queue_pending_jobs', 8, CHOSEN),
       longestWaitGraph,
     ]),
     { title: 'Why jobs wait', panels: [reasons, waitingJobsTable(10, CHOSEN)] },

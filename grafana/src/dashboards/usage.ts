@@ -1,42 +1,21 @@
 import { dashboard, eachCluster } from '../dashboard.js';
-import { AMOUNT, BYTES, COUNT, DURATION, EFFICIENCY, type Format, MONEY, SHARE } from '../fields.js';
-import { ALL_OWNERS, CLICKED, OWNERS, rowLink } from '../links.js';
+import { AMOUNT, BYTES, COUNT, COVERAGE, DURATION, EFFICIENCY, type Format, MONEY, SHARE } from '../fields.js';
+import { ALL_OWNERS, OWNERS } from '../links.js';
 import { ranking } from '../panels/figures.js';
 import { timeSeries } from '../panels/graphs.js';
 import { type Column, table } from '../panels/table.js';
 import { budgetsTable, diskTable } from '../parts/allowances.js';
 import { CLUSTER, NONE_OR_UNKNOWN, NO_ACCOUNTING } from '../parts/columns.js';
 import { headline, orDash } from '../parts/figures.js';
+import { OWNER_COLUMNS, byOwner, mostByOwner, withOwnerKinds } from '../parts/owners.js';
 import { type Risen, cpuEfficiency, hours, memoryEfficiency, risenFor, usageStats } from '../parts/usage.js';
-import {
-  GIB,
-  HOUR,
-  copied,
-  eachExporter,
-  highest,
-  history,
-  once,
-  overRange,
-  pace,
-  ratio,
-  rise,
-  series,
-  tagged,
-  topLines,
-  total,
-} from '../promql.js';
+import { GIB, HOUR, highest, history, overRange, pace, ratio, rise, series, topLines } from '../promql.js';
 import { COLOR } from '../states.js';
 import { menu, ownerFilters, ownerMatchers, rowsVariable } from '../variables.js';
 
 const owners = ownerMatchers(ALL_OWNERS);
 const chosen = (metric: string, ...matchers: string[]) => series(metric, ...owners, ...matchers);
 const chosenHistory = (metric: string, ...matchers: string[]) => history(metric, ...owners, ...matchers);
-
-/** With the label `owner`: the one that By names, and for a job group its first levels. */
-const owned = (expression: string) =>
-  copied(tagged(expression, 'owner', '(none)'), 'owner', '$by', '((?:/[^/]+){1,$depth}|[^/].*).*');
-const byOwner = (expression: string) => total(owned(eachExporter(expression, '$by')), 'owner');
-const mostByOwner = (expression: string) => once(owned(once(expression, '$by')), 'owner');
 
 const inAll = risenFor(...owners);
 const each: Risen = (metric, ...matchers) => byOwner(rise(chosenHistory(metric, ...matchers)));
@@ -67,13 +46,7 @@ const answers = [
     'The share of the time range for which Prometheus has accounting. These figures are estimates from samples: ' +
       'for a bill or an annual report, use `batchsight report --format csv`.',
     `clamp_max(count_over_time(${hasAccounting}[$__range:$__interval]) * $__interval_ms / $__range_ms, 1)`,
-    {
-      ...SHARE,
-      alarms: [
-        [0, COLOR.warning],
-        [0.98, COLOR.plain],
-      ],
-    },
+    COVERAGE,
   ),
 ];
 
@@ -101,15 +74,6 @@ const wasters = [
   waste('Wasted GiB-hours', WASTE.memory, 'Memory held beyond the peak, by jobs that ended in the time range.'),
 ];
 
-const OWNER: Column = {
-  title: 'Owner',
-  label: 'owner',
-  pixels: 170,
-  links: [
-    rowLink('Its users', 'usage', { '${by}': CLICKED, by: 'user' }),
-    rowLink('Its jobs', 'jobs', { '${by}': CLICKED }),
-  ],
-};
 const ownerRows = { width: 24, height: 9, keys: ['owner'] };
 
 const cpuHours = hours(each, 'hpc_usage_cpu_allocated_seconds_total');
@@ -119,13 +83,13 @@ const period = table({
   title: 'In the time range, by ${by:text}',
   description:
     'The largest users of CPUs, up to Table rows. Waits and memory are of jobs that ended; the rest includes ' +
-    'running jobs. "(none)" is work for which the scheduler names no such owner. For CSV, choose Inspect, then Data.',
+    'running jobs. Jobs without a group, as on LSF, count under their project. For CSV, choose Inspect, then Data.',
   absent: NO_ACCOUNTING,
-  rows: highest(`${cpuHours} > 0`),
+  rows: withOwnerKinds(highest(`${cpuHours} > 0`)),
   sortBy: { title: 'CPU-hours', descending: true },
   columns: [
     CLUSTER,
-    OWNER,
+    ...OWNER_COLUMNS,
     { title: 'CPU-hours', query: cpuHours, ...COUNT },
     { title: 'GPU-hours', query: hours(each, 'hpc_usage_gpu_allocated_seconds_total'), ...COUNT },
     { title: 'Service units', query: each('hpc_usage_service_units_total'), ...COUNT },
@@ -155,13 +119,13 @@ const present = table({
     'A slot is a CPU. Efficiency, memory, swap and CPU time are of running jobs, and are dashes where the scheduler ' +
     'does not report them. Peak is the largest single job.',
   absent: NONE_OR_UNKNOWN,
-  rows: highest(`${slots} > 0`),
+  rows: withOwnerKinds(highest(`${slots} > 0`)),
   sortBy: { title: 'Running slots', descending: true },
   columns: [
     CLUSTER,
-    OWNER,
+    ...OWNER_COLUMNS,
     { title: 'Running slots', query: `${now('hpc_workload_cpus')} or 0 * ${slots}`, ...COUNT },
-    { title: 'Waiting slots', query: `${now('hpc_workload_cpus', 'state="pending"')} or 0 * ${slots}`, ...COUNT },
+    { title: 'Pending slots', query: `${now('hpc_workload_cpus', 'state="pending"')} or 0 * ${slots}`, ...COUNT },
     {
       title: 'CPU eff.',
       query: ratio(now('hpc_workload_cpu_used_seconds'), now('hpc_workload_cpu_allocated_seconds')),
@@ -196,7 +160,7 @@ const then = (metric: string, state = RUNNING) => byOwner(chosenHistory(metric, 
 const hourly: Risen = (metric) => byOwner(pace(chosenHistory(metric)));
 const graphs = [
   overTime('Running slots', 'CPUs held.', then('hpc_workload_cpus'), COUNT, { stacked: true }),
-  overTime('Waiting slots', 'CPUs asked for.', then('hpc_workload_cpus', 'state="pending"'), COUNT, { stacked: true }),
+  overTime('Pending slots', 'CPUs asked for.', then('hpc_workload_cpus', 'state="pending"'), COUNT, { stacked: true }),
   overTime(
     'CPU time, in CPUs busy',
     'It counts while a job runs, or when it ends if neither the nodes nor the scheduler measure it before.',

@@ -3,7 +3,7 @@ import type { Panel } from '@grafana/grafana-foundation-sdk/dashboard';
 import { PromQueryFormat } from '@grafana/grafana-foundation-sdk/prometheus';
 import { PanelBuilder as TableBuilder } from '@grafana/grafana-foundation-sdk/table';
 import { type Format, fieldConfig, properties } from '../fields.js';
-import { among, once } from '../promql.js';
+import { among, latest, once, series, tagged } from '../promql.js';
 import { type Frame, framed, refId, target } from './frame.js';
 
 /** A label of the rows, the value of a query, or a label of a query. */
@@ -12,6 +12,7 @@ export interface Column extends Format {
   label?: string;
   query?: string;
   pixels?: number;
+  hidden?: boolean;
 }
 
 interface Table extends Frame {
@@ -27,6 +28,24 @@ interface Table extends Frame {
   sortBy: { title: string; descending?: boolean };
 }
 
+const NO_ROWS = '(no rows)';
+const PAGES: Column = { title: 'Pages', label: 'pages', hidden: true };
+const linksToPages = ({ links = [] }: Column) => links.some(({ url }) => url.includes(`["${PAGES.title}"]`));
+
+/** `rows`, each with the address of its cluster's built-in pages. */
+function withPages(rows: string): string {
+  const given = `topk by (cluster) (1, ${latest(series('batchsight_links_info', 'pages!=""'))})`;
+  const usual = tagged(`group by (cluster) (${rows})`, 'pages', 'http://127.0.0.1:10341');
+  return `(${rows}) * on (cluster) group_left (pages) (${given} or on (cluster) ${usual})`;
+}
+
+/**
+ * `query`, or else one row that the table leaves out. An empty result has no labels, so Grafana would merge
+ * the whole table on the time alone. That compares each row with every other, and takes minutes for 10,000.
+ */
+const neverEmpty = (query: string, keys: string[]) =>
+  `(${query}) or on () absent(no_rows{${['cluster', ...keys].map((key) => `${key}="${NO_ROWS}"`).join(', ')}})`;
+
 /** The query of the rows, then that of each column that has one. */
 function expressions(spec: Table): string[] {
   // Grafana merges on the labels that all results have, so sparse keys are joined into one label.
@@ -38,13 +57,17 @@ function expressions(spec: Table): string[] {
     const one = label
       ? `topk by (${['cluster', ...keys].join(', ')}) (1, ${once(keyed(query), ...keys, label)})`
       : once(keyed(query), ...keys);
-    return spec.complete ? one : among(one, rows, ...keys);
+    return neverEmpty(spec.complete ? one : among(one, rows, ...keys), keys);
   };
-  return [rows, ...spec.columns.flatMap(({ query, label }) => (query ? [ofColumn(query, label)] : []))];
+  return [
+    spec.columns.includes(PAGES) ? withPages(rows) : rows,
+    ...spec.columns.flatMap(({ query, label }) => (query ? [ofColumn(query, label)] : [])),
+  ];
 }
 
 /** A table as of the end of the time range. */
-export function table(spec: Table): Panel {
+export function table(given: Table): Panel {
+  const spec = given.columns.some(linksToPages) ? { ...given, columns: [...given.columns, PAGES] } : given;
   const queried = spec.columns.filter(({ query }) => query);
   const fieldOf = (column: Column) => column.label ?? `Value #${refId(1 + queried.indexOf(column))}`;
   const byField = <T>(value: (column: Column, index: number) => T) =>
@@ -54,6 +77,14 @@ export function table(spec: Table): Panel {
     .targets(expressions(spec).map((query, i) => target(query, i).instant().format(PromQueryFormat.Table)))
     .transformations([
       { id: 'merge', options: {} },
+      {
+        id: 'filterByValue',
+        options: {
+          type: 'exclude',
+          match: 'any',
+          filters: [{ fieldName: 'cluster', config: { id: 'equal', options: { value: NO_ROWS } } }],
+        },
+      },
       { id: 'filterFieldsByName', options: { include: { names: spec.columns.map(fieldOf) } } },
       {
         id: 'organize',
@@ -74,6 +105,7 @@ export function table(spec: Table): Panel {
       ...(isColored ? { 'custom.cellOptions': { type: common.TableCellDisplayMode.ColorText } } : {}),
       'custom.align': (column.looks ?? column.label) ? 'left' : 'right',
       'custom.width': column.pixels,
+      'custom.hidden': column.hidden,
     };
     builder.overrideByName(column.title, properties(settings));
   }

@@ -17,12 +17,12 @@ export const CPU_EFFICIENCY = `(${once(ofJob(SO_FAR))} or ${lastOfJob('hpc_job_c
 
 const cpus = lastOfJob('hpc_job_cpus');
 
-const HOW = 'Ask next time is the advice of `batchsight job show`, for a job that has ended with enough evidence';
+const HOW = 'Suggested is the advice of `batchsight job show`, for a job that has ended with enough evidence';
 const advice = (title: string, description: string, figures: Record<string, string>, metric: string, format: Format) =>
   stats({
     title,
     description: `${description} ${HOW}.`,
-    queries: { ...figures, 'Ask next time': lastOfJob(metric) },
+    queries: { ...figures, Suggested: lastOfJob(metric) },
     absent: NO_JOB,
     width: 6,
     height: 4,
@@ -33,28 +33,28 @@ export const advicePanels = () => [
   advice(
     'CPUs',
     'Used is the mean over the run. A job with short parallel phases may need more.',
-    { Asked: cpus, Used: `${cpus} * ${CPU_EFFICIENCY}` },
+    { Requested: cpus, Used: `${cpus} * ${CPU_EFFICIENCY}` },
     'hpc_job_advice_cpus',
     AMOUNT,
   ),
   advice(
     'GPUs',
     'Each GPU, below, shows how they were used.',
-    { Asked: lastOfJob('hpc_job_gpus') },
+    { Requested: lastOfJob('hpc_job_gpus') },
     'hpc_job_advice_gpus',
     { ...AMOUNT, absent: 'It asked for none, or there is no such job in this period' },
   ),
   advice(
     'Memory',
     'For the whole job. A job that ran out of memory needed more than the peak that was seen.',
-    { Asked: lastOfJob('hpc_job_memory_bytes'), Peak: PEAK_MEMORY },
+    { Requested: lastOfJob('hpc_job_memory_bytes'), Peak: PEAK_MEMORY },
     'hpc_job_advice_memory_bytes',
     BYTES,
   ),
   advice(
     'Time',
-    'Asked is the time limit.',
-    { Asked: lastOfJob('hpc_job_time_limit_seconds'), Ran: lastOfJob('hpc_job_run_time_seconds') },
+    'Requested is the time limit.',
+    { Requested: lastOfJob('hpc_job_time_limit_seconds'), 'Run time': lastOfJob('hpc_job_run_time_seconds') },
     'hpc_job_advice_time_limit_seconds',
     DURATION,
   ),
@@ -82,11 +82,11 @@ export const commandsTable = () =>
     height: 4,
     rows: commands(),
     keys: [],
-    sortBy: { title: 'See it' },
+    sortBy: { title: 'Show' },
     columns: [
-      { title: 'See it', label: 'show' },
-      { title: 'Its script', label: 'script' },
-      { title: 'Its output', label: 'logs' },
-      { title: 'End it', label: 'kill' },
+      { title: 'Show', label: 'show' },
+      { title: 'Script', label: 'script' },
+      { title: 'Output', label: 'logs' },
+      { title: 'Kill', label: 'kill' },
     ],
   });

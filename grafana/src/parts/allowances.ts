@@ -22,7 +22,9 @@ const named = (expression: string, labels: string[]) =>
 
 const BUDGET_KEYS = ['budget', 'origin', 'pool', 'user', 'group', 'account', 'project', 'qos', 'queue'];
 
-export function budgetsTable(select: Select, height: number) {
+const NO_BUDGET = 'No budget applies. Set one under `budgets` in the configuration, or as GrpTRESMins in Slurm';
+
+export function budgetsTable(select: Select, height: number, absent = NO_BUDGET) {
   const [limit, used] = [series('hpc_budget_limit'), series('hpc_budget_used')];
   const left = `clamp_min(${limit} - ${used}, 0)`;
   const perSecond =
@@ -36,7 +38,7 @@ export function budgetsTable(select: Select, height: number) {
       'Spend includes running jobs, and is as of the end of the time range. The pace is the mean of the ' +
       "budget's period so far; for a limit of the scheduler's own, which has no period, that of the last week. " +
       'The date supposes that the pace holds.',
-    absent: 'No budget applies. Set one under `budgets` in the configuration, or as GrpTRESMins in Slurm',
+    absent,
     width: 24,
     height,
     rows: named(once(select('hpc_budget_limit'), ...BUDGET_KEYS), BUDGET_KEYS.slice(3)),
@@ -46,19 +48,19 @@ export function budgetsTable(select: Select, height: number) {
     columns: [
       CLUSTER,
       { title: 'Budget', label: 'budget' },
-      { title: 'For', label: 'whom' },
+      { title: 'Owner', label: 'whom' },
       { title: 'Set by', label: 'origin' },
       { title: 'Unit', label: 'pool', looks: POOLS },
       { title: 'Limit', query: limit, ...COUNT },
       { title: 'Spent', query: used, ...COUNT },
       { title: 'Spent %', query: ratio(used, limit), ...FULLNESS },
       { title: 'Left', query: left, ...COUNT },
-      { title: 'Pace a day', query: `86400 * ${perSecond}`, ...COUNT },
+      { title: 'Spent per day', query: `86400 * ${perSecond}`, ...COUNT },
       {
         title: 'Runs out',
         query: `1 + (${left} == 0) or 1000 * (${inPeriod}) or 0 * ${perSecond}`,
         ...DATE,
-        looks: { 0: { text: 'Not at this pace', color: COLOR.good }, 1: { text: 'Spent', color: COLOR.bad } },
+        looks: { 0: { text: 'Not at this rate', color: COLOR.good }, 1: { text: 'Spent', color: COLOR.bad } },
       },
       { title: 'Period ends', query: `1000 * ${series('hpc_budget_end_timestamp_seconds')}`, ...DATE },
     ],
@@ -75,7 +77,7 @@ export const quotaShare = (select: Select, unit: 'bytes' | 'inodes') =>
     `${series(`hpc_disk_soft_limit_${unit}`)} or ${series(`hpc_disk_hard_limit_${unit}`)}`,
   );
 
-export function diskTable(select: Select, height: number) {
+export function diskTable(select: Select, height: number, absent = NO_DISK) {
   const figure = (title: string, metric: string, format = COUNT): Column => ({
     title,
     query: series(metric),
@@ -86,7 +88,7 @@ export function diskTable(select: Select, height: number) {
     description:
       'Space and files against the soft limit, or the hard one if there is no other. The same files count under ' +
       'their user, group and project, so rows of different kinds do not add up. A dash is a limit that is not set.',
-    absent: NO_DISK,
+    absent,
     width: 24,
     height,
     rows: named(once(select('hpc_disk_used_bytes'), ...DISK_KEYS), DISK_KEYS.slice(3)),
@@ -98,7 +100,7 @@ export function diskTable(select: Select, height: number) {
       { title: 'File system', label: 'filesystem' },
       { title: 'Fileset', label: 'scope' },
       { title: 'Kind', label: 'kind' },
-      { title: 'For', label: 'whom' },
+      { title: 'Owner', label: 'whom' },
       figure('Space', 'hpc_disk_used_bytes', BYTES),
       figure('Soft limit', 'hpc_disk_soft_limit_bytes', BYTES),
       figure('Hard limit', 'hpc_disk_hard_limit_bytes', BYTES),

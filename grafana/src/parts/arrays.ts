@@ -1,4 +1,5 @@
 import { BYTES, COUNT, DURATION, EFFICIENCY, trouble } from '../fields.js';
+import { pageLink } from '../links.js';
 import { table } from '../panels/table.js';
 import { copied, once, orZero, ratio, series, total } from '../promql.js';
 import { CLUSTER, NONE_OR_UNKNOWN, QUEUE, USER } from './columns.js';
@@ -26,12 +27,12 @@ export function arraysTable(height: number, ...matchers: string[]) {
     sortBy: { title: 'Tasks', descending: true },
     columns: [
       CLUSTER,
-      { title: 'Array', label: 'array_id' },
+      { title: 'Array', label: 'array_id', links: [pageLink('jobs')] },
       { title: 'Name', label: 'name' },
       USER,
       QUEUE,
       { title: 'Tasks', query: `${unfinished()} + ${orZero(ended, listed)}`, ...COUNT },
-      { title: 'Waiting', query: unfinished('state="pending"'), ...COUNT },
+      { title: 'Pending', query: unfinished('state="pending"'), ...COUNT },
       { title: 'Running', query: unfinished('state!="pending"'), ...COUNT },
       { title: 'Done', query: finished('outcome="completed"'), ...COUNT },
       { title: 'Failed', query: finished('outcome!~"completed|requeued"'), ...trouble() },

@@ -1,18 +1,18 @@
 // Columns that lead to the dashboard of what they name.
-import { CLICKED, type DashboardName, rowLink } from '../links.js';
+import { CLICKED, type DashboardName, pageLink, rowLink } from '../links.js';
 import type { Column } from '../panels/table.js';
 
-const leading = (title: string, label: string, pixels: number, to: DashboardName): Column => ({
+const leading = (title: string, label: string, pixels: number, to: DashboardName, page?: string): Column => ({
   title,
   label,
   pixels,
-  links: [rowLink(`This ${title.toLowerCase()}`, to, { [label]: CLICKED })],
+  links: [rowLink(`This ${title.toLowerCase()}`, to, { [label]: CLICKED }), ...(page ? [pageLink(page)] : [])],
 });
 
 export const CLUSTER = leading('Cluster', 'cluster', 90, 'overview');
 export const QUEUE = leading('Queue', 'queue', 85, 'queues');
-export const USER = leading('User', 'user', 85, 'my-usage');
-export const JOB = leading('Job', 'job_id', 115, 'job');
+export const USER = leading('User', 'user', 85, 'my-usage', 'users');
+export const JOB = leading('Job', 'job_id', 115, 'job', 'jobs');
 export const NODE = leading('Node', 'node', 110, 'node');
 
 export const NONE_OR_UNKNOWN = 'None, unless a source is failing';

@@ -20,7 +20,7 @@ export const schedulerStat = () =>
     'Scheduler',
     'Whether the latest poll for jobs succeeded. "No exporter" means that Prometheus cannot reach batchsight, ' +
       'and says nothing of the scheduler.',
-    once(ofExporters('batchsight_source_up{source="jobs"}')),
+    once(ofExporters('batchsight_source_up', 'source="jobs"')),
     { looks: HEALTH, absent: 'No exporter', links: [link('Health', 'health')] },
   );
 
@@ -36,7 +36,7 @@ export const runningStat = (...matchers: string[]) =>
   jobsStat('Jobs running', '', 'running', matchers, link('Jobs', 'jobs', { state: 'running' }));
 
 export const waitingStat = (...matchers: string[]) =>
-  jobsStat('Jobs waiting', 'Held and deferred jobs are included.', 'pending', matchers, link('Why', 'queues'));
+  jobsStat('Jobs pending', 'Held and deferred jobs are included.', 'pending', matchers, link('Why', 'queues'));
 
 export const longestWaitStat = (...matchers: string[]) =>
   headline(
@@ -63,12 +63,15 @@ export const exceptionsStat = (...matchers: string[]) =>
     leadingTo(trouble(COLOR.warning), link('Jobs', 'jobs')),
   );
 
+// For a scheduler that does not allocate memory, such as LSF.
+const INSTALLED_MEMORY = once(series('hpc:host_group_bytes', 'figure="memory_bytes"', 'host_group="all"'));
+
 const RESOURCES = {
   CPUs: { capacity: 'hpc_capacity_cpus', used: 'hpc:cluster_cpus_used', absent: NO_ANSWER },
   Memory: {
     capacity: 'hpc_capacity_memory_bytes',
     used: 'hpc:cluster_memory_used_bytes',
-    absent: 'This scheduler does not allocate memory, or gave no data',
+    absent: NO_ANSWER,
   },
   GPUs: { capacity: 'hpc_capacity_gpus', used: 'hpc:cluster_gpus_used', absent: 'No GPUs, or no node data' },
 };
@@ -80,8 +83,12 @@ export function capacityGraph(title: keyof typeof RESOURCES, format: Format, wid
     description:
       'Each node counts once, however many queues hold it. Idle is what any job could have now. The line is what ' +
       'the nodes measure; for GPUs it needs the node role, and leaves out MIG slices. A gap is no data, not zero.',
-    queries: { ...eachOf(CAPACITY, (status) => total(series(capacity, `status="${status}"`))), used: series(used) },
-    legends: { ...CAPACITY, ...IN_USE },
+    queries: {
+      ...eachOf(CAPACITY, (status) => total(series(capacity, `status="${status}"`))),
+      ...(title === 'Memory' && { installed: `${INSTALLED_MEMORY} unless on (cluster) ${series(capacity)}` }),
+      used: series(used),
+    },
+    legends: { ...CAPACITY, ...(title === 'Memory' && { installed: { text: 'Installed', color: COLOR.inert } }), ...IN_USE },
     stacked: true,
     ...format,
     absent,
@@ -105,7 +112,7 @@ export const reasonsGraph = (title: string, metric: string, width: number, ...ma
 
 export const startsStat = () =>
   headline(
-    'Starts a minute',
+    'Starts per minute',
     'In the whole cluster, over the last ten minutes. Slurm counts them; elsewhere they are those of the listed jobs.',
     `60 * ${series('hpc:cluster_job_starts_per_second')}`,
     { unit: 'none', decimals: 1 },

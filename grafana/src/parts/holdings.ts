@@ -29,8 +29,8 @@ export const licenceGraphs = () => [
     width: 6,
   }),
   timeSeries({
-    title: 'Jobs waiting for a licence',
-    description: 'Schedulers do not say for which one.',
+    title: 'Jobs pending for a licence',
+    description: 'In the whole cluster, for any licence.',
     queries: { license: waiting('hpc:queue_pending_jobs') },
     legends: { license: line('Jobs', REASON_CLASSES.license.color) },
     ...COUNT,
@@ -42,7 +42,7 @@ export const licenceGraphs = () => [
 export const licencesTable = () =>
   table({
     title: 'Licences',
-    description: 'Schedulers do not say which licence a job waits for, so the last column is for the whole cluster.',
+    description: 'The graph above has the jobs that are pending for any licence. A licence with none free is the likely cause.',
     absent: NO_LICENCES,
     width: 10,
     height: 6,
@@ -55,19 +55,14 @@ export const licencesTable = () =>
       { title: 'Total', query: tokens(''), ...COUNT, pixels: 70 },
       { title: 'Used', query: tokens('_used'), ...COUNT, pixels: 70 },
       { title: 'Used %', query: taken, ...FULLNESS, pixels: 95 },
-      {
-        title: 'Jobs waiting',
-        query: `0 * ${tokens('')} + on (cluster) group_left () ${waiting('hpc_pending_jobs')}`,
-        ...COUNT,
-        pixels: 110,
-      },
+      { title: 'Free', query: tokens('_free'), ...COUNT, pixels: 70 },
     ],
   });
 
 const reserved = (name: string) => series(`hpc_reservation_${name}`);
 const STATES = {
-  0: { text: 'To come', color: COLOR.inert },
-  1: { text: 'In force', color: COLOR.planned },
+  0: { text: 'Future', color: COLOR.inert },
+  1: { text: 'Active', color: COLOR.planned },
   2: { text: 'Maintenance', color: COLOR.inert },
   3: { text: 'Maintenance now', color: COLOR.planned },
 };
@@ -96,5 +91,35 @@ export const reservationsTable = () =>
       { title: 'Nodes', query: reserved('nodes'), ...COUNT, pixels: 70 },
       { title: 'CPUs', query: reserved('cpus'), ...COUNT, pixels: 70 },
       { title: 'Used', query: ratio(reserved('cpus_allocated'), reserved('cpus')), ...SHARE, pixels: 70 },
+    ],
+  });
+
+const QUOTA_KEYS = ['rule', 'resource', 'user', 'project', 'queue', 'hosts', 'parallel_environment'];
+const quota = (name: string) => series(`hpc_resource_quota_${name}`);
+
+export const resourceQuotasTable = () =>
+  table({
+    title: 'Resource quotas',
+    description: "Grid Engine's limits on what jobs may hold together. It lists a limit only while a job counts against it.",
+    absent: 'No job counts against one, or this is not Grid Engine',
+    width: 24,
+    height: 6,
+    rows: once(quota('limit'), ...QUOTA_KEYS),
+    keys: QUOTA_KEYS,
+    sparse: true,
+    complete: true,
+    sortBy: { title: 'Used %', descending: true },
+    columns: [
+      CLUSTER,
+      { title: 'Rule', label: 'rule' },
+      { title: 'Resource', label: 'resource' },
+      { title: 'Users', label: 'user' },
+      { title: 'Projects', label: 'project' },
+      { title: 'Queues', label: 'queue' },
+      { title: 'Hosts', label: 'hosts' },
+      { title: 'Parallel environments', label: 'parallel_environment' },
+      { title: 'Limit', query: quota('limit'), unit: 'short' },
+      { title: 'Used', query: quota('used'), unit: 'short' },
+      { title: 'Used %', query: ratio(quota('used'), quota('limit')), ...FULLNESS },
     ],
   });

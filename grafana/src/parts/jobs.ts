@@ -31,14 +31,14 @@ export const JOB_COLUMNS = {
   efficiency: { title: 'CPU eff.', query: cpuEfficiency, ...EFFICIENCY, pixels: 74 },
   started: { title: 'Started', query: `1000 * ${series('hpc_job_start_timestamp_seconds')}`, ...MOMENT, pixels: 108 },
   waited: {
-    title: 'Waited',
+    title: 'Wait time',
     query:
       `${secondsIn('pending')} or on (cluster, job_id) ` +
       `${series('hpc_job_start_timestamp_seconds')} - ${series('hpc_job_submit_timestamp_seconds')}`,
     ...DURATION,
     pixels: 88,
   },
-  ran: { title: 'Ran', query: series('hpc_job_run_time_seconds'), ...DURATION, pixels: 88 },
+  ran: { title: 'Run time', query: series('hpc_job_run_time_seconds'), ...DURATION, pixels: 88 },
   suspended: { title: 'Suspended', query: secondsIn('suspended'), ...DURATION, pixels: 92 },
   limit: { title: 'Limit', query: series('hpc_job_time_limit_seconds'), ...DURATION, pixels: 88 },
   changes: { title: 'Changes', query: series('hpc_job_state_changes'), ...COUNT, pixels: 78 },
@@ -58,11 +58,11 @@ export const LARGEST = `(${once(series('hpc_job_cpus'), 'job_id')} or 0 * ${NEWE
 
 export const omittedJobsStat = () =>
   stat({
-    title: 'Not listed',
+    title: 'Jobs not listed',
     description:
       "The cluster's jobs beyond --metrics.max-jobs. Tables of jobs lack them; counts and graphs include them. " +
       "The exporter's /api/v1/jobs lists them all.",
-    query: once(ofExporters('batchsight_budget_omitted{budget="jobs"}')),
+    query: once(ofExporters('batchsight_budget_omitted', 'budget="jobs"')),
     ...trouble(COLOR.warning),
     absent: UNKNOWN,
     width: 3,
@@ -96,7 +96,7 @@ export function jobsOnNodesTable(nodes: string, height: number) {
   const { name, state, cpus, gpus, nodes: nodeCount, memory, efficiency, ran, limit, exception } = JOB_COLUMNS;
   const placed = among(series('hpc_job_node_info'), nodes, 'node');
   return table({
-    title: 'Jobs here',
+    title: 'Jobs on these nodes',
     description: `Figures are for the whole job, on all its nodes. The largest are listed, up to Table rows. ${SERIES_LIMIT_NOTE}`,
     absent: NONE_OR_UNKNOWN,
     width: 24,
@@ -109,7 +109,7 @@ export function jobsOnNodesTable(nodes: string, height: number) {
 }
 
 export const REASON_COLUMNS = [
-  { title: 'Waits for', label: 'reason_class', looks: REASON_CLASSES, pixels: 110 },
+  { title: 'Reason class', label: 'reason_class', looks: REASON_CLASSES, pixels: 110 },
   { title: "The scheduler's reason", label: 'reason' },
 ] satisfies Column[];
 
@@ -117,7 +117,7 @@ export function waitingJobsTable(height: number, ...matchers: string[]) {
   const { name, cpus, gpus, waited, limit } = JOB_COLUMNS;
   const reasons = series('hpc_job_pending_reason_info');
   return table({
-    title: 'Waiting jobs',
+    title: 'Pending jobs',
     description:
       `The longest waiting, up to Table rows. ${SERIES_LIMIT_NOTE} An array's waiting tasks are one row. ` +
       'The start is an estimate that schedulers give only for some jobs.',
@@ -126,7 +126,7 @@ export function waitingJobsTable(height: number, ...matchers: string[]) {
     height,
     rows: jobRows(series('hpc_job_info', 'state="pending"', ...matchers), `-${NEWEST}`),
     keys: ['job_id'],
-    sortBy: { title: 'Waited', descending: true },
+    sortBy: { title: 'Wait time', descending: true },
     columns: [
       CLUSTER,
       JOB,
@@ -140,7 +140,7 @@ export function waitingJobsTable(height: number, ...matchers: string[]) {
       { ...waited, pixels: 100 },
       ...REASON_COLUMNS.map((column) => ({ ...column, query: reasons })),
       {
-        title: 'May start',
+        title: 'Expected start',
         query: `1000 * ${series('hpc_job_expected_start_timestamp_seconds')}`,
         ...MOMENT,
         pixels: 115,
@@ -153,7 +153,7 @@ export function finishedJobsTable(height: number, ...matchers: string[]) {
   const { name, cpus, gpus, ran, efficiency } = JOB_COLUMNS;
   const ended = once(series('hpc_job_end_timestamp_seconds'), 'job_id');
   return table({
-    title: 'Jobs that have just ended',
+    title: 'Recently finished jobs',
     description:
       'What each used of what it asked for. A job stays for accounting.show_finished; for earlier ones, move the ' +
       `end of the time range. ${SERIES_LIMIT_NOTE}`,

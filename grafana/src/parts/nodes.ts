@@ -28,7 +28,7 @@ export const nodesOutTable = (width: number, nodes = NODES_OUT) =>
       NODE,
       NODE_STATE,
       { title: 'Reason', label: 'reason', query: series('hpc_node_reason_info') },
-      { title: 'Out for', query: outFor, ...DURATION, pixels: 100 },
+      { title: 'Duration', query: outFor, ...DURATION, pixels: 100 },
       {
         title: 'Lost CPU-h',
         query: `${outFor} / ${HOUR} * ${once(`${series('hpc_node_cpus')} - ${series('hpc_node_cpus_allocated')}`, 'node')}`,
@@ -55,7 +55,7 @@ export function jobsHitTable(narrow: (query: string) => string) {
 
 export const fastFailuresTable = () =>
   table({
-    title: 'Fast failures by node',
+    title: 'Early failures by node',
     description:
       'Jobs that lately ended abnormally soon after their start. Failures of several users on one node point to ' +
       'the node; those of one user, to the job.',
@@ -69,7 +69,7 @@ export const fastFailuresTable = () =>
       NODE,
       { ...NODE_STATE, query: series('hpc_node_state') },
       { title: 'Jobs ended', query: series('hpc_node_recent_finished_jobs'), ...COUNT },
-      { title: 'Failed fast', query: series('hpc_node_recent_underrun_jobs'), ...COUNT },
+      { title: 'Early failures', query: series('hpc_node_recent_underrun_jobs'), ...COUNT },
       { title: 'Users', query: series('hpc_node_recent_underrun_users'), ...COUNT, alarms: [[2, COLOR.bad]] },
     ],
   });

@@ -55,7 +55,7 @@ export const queuesTable = (...matchers: string[]) =>
       { title: 'Idle CPUs', query: series('hpc_queue_cpus_idle'), ...COUNT },
       { title: 'Idle GPUs', query: `${series('hpc_queue_gpus_idle')} and ${series('hpc_queue_gpus')} > 0`, ...COUNT },
       jobsColumn('Running', 'running'),
-      jobsColumn('Waiting', 'pending'),
+      jobsColumn('Pending', 'pending'),
       { title: 'CPUs queued', query: cpusWaiting(FOR_RESOURCES), ...COUNT, pixels: 115 },
       { title: 'CPUs blocked', query: cpusWaiting(FOR_OTHER_REASONS), ...COUNT, pixels: 115 },
       { title: 'Time limit', query: series('hpc_queue_time_limit_seconds'), ...DURATION },
