@@ -31,7 +31,6 @@ export async function installCluster(site, { name, scheduler, seed, nodes, more 
   /** What a command of the simulator prints at `time`. */
   const ask = (time, ...command) =>
     output(built('batchsight-sim'), ['run', ...options, `--time=${time}`, '--', ...command]);
-  let accountedUntil;
   return {
     name,
     ask,
@@ -46,8 +45,9 @@ export async function installCluster(site, { name, scheduler, seed, nodes, more 
     /** Writes what the scheduler would have written by `time`. */
     async advance(time) {
       if (!isLsf) return;
-      fs.appendFileSync(file('lsb.acct'), await ask(time, 'lsb.acct', String(accountedUntil ?? time - WEEK)));
-      accountedUntil = time;
+      const until = fs.existsSync(file('until')) ? Number(fs.readFileSync(file('until'), 'utf8')) : 0;
+      fs.appendFileSync(file('lsb.acct'), await ask(time, 'lsb.acct', String(Math.max(until, time - WEEK))));
+      fs.writeFileSync(file('until'), String(time));
     },
   };
 }

@@ -34,23 +34,28 @@ function scraped() {
   };
 }
 
-async function scrapeCluster(t, cluster, { from, to, step }, flags) {
+async function scrapeCluster(t, cluster, { from, to, step }, flags, advance) {
   const exporter = startPast(t, cluster, step, flags);
   const pages = scraped();
-  for (let time = from; time <= to; time += step) pages.add(`up 1\n${await exporter.pageAt(time)}`, time);
+  for (let time = from; time <= to; time += step) {
+    pages.add(`up 1\n${await exporter.pageAt(time)}`, time);
+    advance(step / (to - from + step));
+  }
   await exporter.stop();
   return pages;
 }
 
-async function scrapeNodes(cluster, { from, to, step }) {
+async function scrapeNodes(cluster, { from, to, step }, advance) {
   const pages = scraped();
-  for (let time = from; time <= to; time += step) pages.add(await cluster.ask(time, 'node-role'), time);
+  for (let time = from; time <= to; time += step) {
+    pages.add(await cluster.ask(time, 'node-role'), time);
+    advance(step / (to - from + step));
+  }
   return pages;
 }
 
 /** Starts a Prometheus that takes remote writes from a period of so many `hours`. */
-export async function startReceiver(t, hours) {
-  const dataDir = tempDir(t);
+export async function startReceiver(t, hours, dataDir = tempDir(t)) {
   const prometheus = await startServer(t, tool('prometheus'), [
     `--config.file=${tempFile(t, 'prometheus.yml', {})}`,
     `--storage.tsdb.path=${dataDir}`,
@@ -66,25 +71,31 @@ export async function startReceiver(t, hours) {
 /**
  * Starts a Prometheus that holds the `hours` until `to`, a multiple of STEP. `instances` has the
  * addresses of each cluster's exporters, and each of `mirrors` is written the same samples.
+ * `progress` is called with the part done.
  */
-export async function startWithHistory(t, clusters, { to, hours, instances, mirrors = [] }) {
-  const steps = { from: to - hours * 3600, to, step: STEP };
-  const prometheus = await startReceiver(t, hours);
+export async function startWithHistory(t, clusters, { to, hours, instances, mirrors = [], dataDir, progress }) {
+  const steps = { from: to - Math.round(hours * 3600), to, step: STEP };
+  let done = 0;
+  /** For a stage that takes about this share of the time. */
+  const stage = (share) => (part) => progress?.((done += share * part));
+  progress?.(0);
+  const prometheus = await startReceiver(t, hours, dataDir);
   const write = (series) => remoteWrite([prometheus, ...mirrors], series);
   const ofNodes = async (cluster) => {
     const nodeSteps = { ...steps, step: NODE_STEP };
-    const pages = await scrapeNodes(cluster, nodeSteps);
-    await write(pages.series({ job: 'batchsight-node', cluster: cluster.name }, nodeSteps));
+    const pages = await scrapeNodes(cluster, nodeSteps, stage(0.15));
+    await write(pages.series({ job: 'batchsight-node', instance: 'nodes', cluster: cluster.name }, nodeSteps));
   };
   const ofCluster = async ([key, cluster]) => {
     const hasNodeRole = key === 'slurm';
     if (hasNodeRole) await ofNodes(cluster);
-    const pages = await scrapeCluster(t, cluster, steps, hasNodeRole ? [`--prometheus.url=${prometheus.url}`] : []);
+    const flags = hasNodeRole ? [`--prometheus.url=${prometheus.url}`] : [];
+    const pages = await scrapeCluster(t, cluster, steps, flags, stage(hasNodeRole ? 0.6 : 0));
     for (const instance of instances[key]) {
       await write(pages.series({ job: 'batchsight', instance }, steps));
     }
   };
   await Promise.all(Object.entries(clusters).map(ofCluster));
-  await replayRules({ url: prometheus.url, write }, steps);
+  await replayRules({ url: prometheus.url, write }, steps, stage(0.25));
   return { ...prometheus, steps };
 }

@@ -1,43 +1,66 @@
-// The simulated site of scripts/run. It fills STATE/prometheus with the past, writes how to start each
-// cluster's exporter in STATE/SCHEDULER.args, and then serves the node role's series of every node.
+// The simulated site of scripts/run, in --dir. The commands are:
+//   install  writes the clusters, and in SCHEDULER.args how to start each one's exporter;
+//   past     brings the ledgers and the data directory --prometheus up to now;
+//   serve    serves the node role's series of every node.
+// The file `until` says how far the history goes. It is absent while the history is incomplete.
 import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { callApi, sendPage } from '../e2e/support/monitoring.mjs';
+import { sendPage } from '../e2e/support/monitoring.mjs';
 import { installClusters } from './clusters.mjs';
 import { STEP, startWithHistory } from './history.mjs';
+import { progressBar } from './progress.mjs';
 
-const text = { type: 'string' };
-const { values: flags } = parseArgs({
-  options: { state: text, nodes: text, seed: text, history: text, slurm: text, lsf: text, listen: text },
+const names = ['dir', 'nodes', 'seed', 'history', 'prometheus', 'slurm', 'lsf', 'grafana', 'listen'];
+const { values: flags, positionals } = parseArgs({
+  options: Object.fromEntries(names.map((name) => [name, { type: 'string' }])),
+  allowPositionals: true,
 });
-const number = (name) => flags[name] && Number(flags[name]);
 const now = () => Math.floor(Date.now() / 1000);
+const untilFile = path.join(flags.dir, 'until');
+const clusters = await installClusters(flags.dir, { nodes: Number(flags.nodes), seed: Number(flags.seed) });
 
-async function writeHistory(clusters, hours) {
-  const cleanups = [];
-  const owner = { after: (cleanup) => cleanups.push(cleanup) };
-  const instances = { slurm: [flags.slurm], lsf: [flags.lsf] };
-  const past = await startWithHistory(owner, clusters, { to: now() - (now() % STEP), hours, instances });
-  const { name } = await callApi(past.url, 'admin/tsdb/snapshot', {});
-  fs.cpSync(path.join(past.dataDir, 'snapshots', name), path.join(flags.state, 'prometheus'), { recursive: true });
-  cleanups.forEach((cleanup) => cleanup());
+function install() {
+  for (const [scheduler, { env, flags: own }] of Object.entries(clusters)) {
+    const lines = [...Object.entries(env).map(([key, value]) => `${key}=${value}`), ...own];
+    fs.writeFileSync(path.join(flags.dir, `${scheduler}.args`), `${lines.join('\n')}\n`);
+  }
 }
 
-const clusters = await installClusters(path.join(flags.state, 'site'), {
-  nodes: number('nodes'),
-  seed: number('seed'),
-});
-if (number('history') > 0) await writeHistory(clusters, number('history'));
-await clusters.lsf.advance(now());
-for (const [scheduler, { env, flags: own }] of Object.entries(clusters)) {
-  const lines = [...Object.entries(env).map(([key, value]) => `${key}=${value}`), ...own];
-  fs.writeFileSync(path.join(flags.state, `${scheduler}.args`), `${lines.join('\n')}\n`);
+async function past() {
+  const until = fs.existsSync(untilFile) ? Number(fs.readFileSync(untilFile, 'utf8')) : 0;
+  fs.rmSync(untilFile, { force: true });
+  for (const [key, cluster] of Object.entries(clusters)) {
+    cluster.flags.push(`--web.external-url=http://${flags[key]}`, `--grafana.url=http://${flags.grafana}`);
+  }
+
+  const to = now() - (now() % STEP);
+  const steps = Math.min((flags.history * 3600) / STEP, Math.floor((to - until) / STEP) - 1);
+  const hours = (steps * STEP) / 3600;
+  // What a test would undo at its end is undone when this process ends.
+  const prometheus = await startWithHistory({ after() {} }, clusters, {
+    to,
+    hours,
+    instances: { slurm: [clusters.slurm.name], lsf: [clusters.lsf.name] },
+    dataDir: flags.prometheus,
+    progress: progressBar(`Simulating ${Number(hours.toFixed(1))} h of history for Prometheus`),
+  });
+  await prometheus.stop();
+  fs.writeFileSync(untilFile, String(to));
 }
 
-setInterval(() => clusters.lsf.advance(now()), 15_000);
-const [host, port] = flags.listen.split(':');
-http
-  .createServer(async (request, response) => sendPage(response, await clusters.slurm.ask(now(), 'node-role')))
-  .listen(Number(port), host);
+async function serve() {
+  const advance = async () => {
+    await clusters.lsf.advance(now());
+    fs.writeFileSync(untilFile, String(now()));
+  };
+  await advance();
+  setInterval(advance, 15_000);
+  const [host, port] = flags.listen.split(':');
+  http
+    .createServer(async (request, response) => sendPage(response, await clusters.slurm.ask(now(), 'node-role')))
+    .listen(Number(port), host);
+}
+
+await { install, past, serve }[positionals[0]]();

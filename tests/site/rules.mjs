@@ -67,10 +67,12 @@ async function replayStepwise({ url, write }, rule, { from, to, step }) {
   }
 }
 
-/** Reads from Prometheus at `store.url`, and gives the results to `store.write`. */
-export async function replayRules(store, steps) {
+/** Reads from Prometheus at `store.url`, and gives the results to `store.write`. `advance` gets each part done. */
+export async function replayRules(store, steps, advance) {
   const { url, write } = store;
-  for (const rule of shippedRules()) {
+  const rules = shippedRules();
+  for (const rule of rules) {
+    advance?.(1 / rules.length);
     if (reads(rule, rule.record)) {
       await replayStepwise(store, rule, steps);
       continue;
