@@ -19,14 +19,38 @@ constexpr double kLongestStep = 180;
 constexpr double kSampledUseLasts = 0.75;
 // The driver and a bare context take less. A job needs a card on which it keeps more.
 constexpr double kMostMemoryOfUnusedCard = kGibibyte;
+// Less than one multiprocessor of the largest card, for a fifth of the time.
+constexpr double kLeastActivityOfKernel = 0.001;
 
 GpuId IdOf(const NodeEvidence& node, const GpuEvidence& gpu) {
   return {node.name, gpu.mig.empty() ? gpu.gpu : ShortText(fmt::format("{}/{}", gpu.gpu, gpu.mig))};
 }
 
-// A MIG slice has no figure, and so is never idle.
+// Utilisation reads 100% with one multiprocessor busy, so activity comes first. But the two are
+// sampled at different moments, and no activity beside some utilisation has missed the work.
+bool GoesByActivity(const GpuEvidence& gpu) {
+  return gpu.activity && gpu.peak_activity && (gpu.peak_activity > 0 || gpu.peak_utilization <= 0);
+}
+
+Amount MeanUseOf(const GpuEvidence& gpu) {
+  return GoesByActivity(gpu) ? std::min(*gpu.activity, 1.0) : gpu.utilization;
+}
+
+// DCGM can give a MIG slice more than 1.
+Amount PeakUseOf(const GpuEvidence& gpu) {
+  return GoesByActivity(gpu) ? std::min(*gpu.peak_activity, 1.0) : gpu.peak_utilization;
+}
+
+// A card or a MIG slice that has no figure is never idle.
 bool MayHaveWorked(const GpuEvidence& gpu, const Thresholds& thresholds) {
-  return !gpu.peak_utilization || gpu.peak_utilization >= thresholds.idle_gpu_below;
+  const Amount peak = PeakUseOf(gpu);
+  return !peak || peak >= thresholds.idle_gpu_below;
+}
+
+// Such a card may count as idle, but the job would fail without it.
+bool RanKernels(const GpuEvidence& gpu, const Thresholds& thresholds) {
+  return gpu.peak_utilization >= thresholds.idle_gpu_below ||
+         gpu.peak_activity >= kLeastActivityOfKernel;
 }
 
 // An id that the scheduler does not list may be another spelling of the job's own.
@@ -79,12 +103,13 @@ void GpuUsage::Count(const Card& card, double from, double to, const Thresholds&
     gpu.utilization.Add(from - gpu.seconds - summary.start_time, from - summary.start_time, 0);
   }
   if (MayHaveWorked(evidence, thresholds)) gpu.unused_seconds = 0;
-  gpu.peak_utilization = std::max(gpu.peak_utilization, evidence.peak_utilization);
+  gpu.peak_utilization = std::max(gpu.peak_utilization, PeakUseOf(evidence));
   gpu.peak_memory_bytes = std::max(gpu.peak_memory_bytes, evidence.peak_memory_bytes);
-  if (!evidence.utilization) return;
+  const Amount use = MeanUseOf(evidence);
+  if (!use) return;
   gpu.seconds += to - from;
-  gpu.busy_seconds += *evidence.utilization * (to - from);
-  gpu.utilization.Add(from - summary.start_time, to - summary.start_time, *evidence.utilization);
+  gpu.busy_seconds += *use * (to - from);
+  gpu.utilization.Add(from - summary.start_time, to - summary.start_time, *use);
 }
 
 void GpuUsage::Add(const Job& job, double since, const Thresholds& thresholds,
@@ -134,7 +159,7 @@ void GpuUsage::Add(const Job& job, double since, const Thresholds& thresholds,
     Count(card, time - seconds, time, thresholds, summary);
     unexplained_.erase(card.id);
     const auto sharers = static_cast<double>(std::max<size_t>(1, card.evidence->jobs.size()));
-    const Amount share = Ratio(card.evidence->utilization, sharers);
+    const Amount share = Ratio(MeanUseOf(*card.evidence), sharers);
     busy = busy && share ? Amount(*busy + *share) : std::nullopt;
   }
   for (const Card& card : unclaimed) {
@@ -158,8 +183,11 @@ void GpuUsage::Add(const Job& job, double since, const Thresholds& thresholds,
     return !peak || peak >= thresholds.idle_gpu_below ||
            entry.second.peak_memory_bytes > kMostMemoryOfUnusedCard;
   });
-  summary.use.gpus_used =
-      std::min(given, static_cast<double>(worked) + static_cast<double>(unexplained_.size()));
+  const auto in_use = std::ranges::count_if(
+      own, [&](const Card& card) { return RanKernels(*card.evidence, thresholds); });
+  most_in_use_ = std::max(most_in_use_, static_cast<double>(in_use));
+  const double needed = std::max(most_in_use_, static_cast<double>(worked));
+  summary.use.gpus_used = std::min(given, needed + static_cast<double>(unexplained_.size()));
 }
 
 void GpuUsage::Add(const Job& job, const Thresholds& thresholds, const UsageSample& sample,
@@ -218,16 +246,16 @@ GpuFinding GpuUsage::Find(const Job& job, double now, const Thresholds& threshol
 // A line of figures, and then one for each unexplained card.
 std::string GpuUsage::Encode() const {
   if (counted_until_ == 0 && !sample_time_) return "";
-  std::string text = AmountsText(
-      std::to_array<Amount>({watched_seconds_, counted_until_, read_at_, tied_, sample_time_,
-                             sampled_busy_, sampled_memory_bytes_, sampled_unused_since_}));
+  std::string text = AmountsText(std::to_array<Amount>(
+      {watched_seconds_, counted_until_, read_at_, tied_, sample_time_, sampled_busy_,
+       sampled_memory_bytes_, sampled_unused_since_, most_in_use_}));
   for (const auto& [id, busy_at] : unexplained_)
     text += fmt::format("\n{}\t{}\t{}", id.first, id.second, busy_at);
   return text;
 }
 
 void GpuUsage::Decode(std::string_view text) {
-  const std::vector<Amount> figures = ParseAmounts(TakeUntil(text, '\n'), 8);
+  const std::vector<Amount> figures = ParseAmounts(TakeUntil(text, '\n'), 9);
   watched_seconds_ = figures[0].value_or(0);
   counted_until_ = figures[1].value_or(0);
   read_at_ = figures[2].value_or(0);
@@ -236,6 +264,7 @@ void GpuUsage::Decode(std::string_view text) {
   sampled_busy_ = figures[5].value_or(0);
   sampled_memory_bytes_ = figures[6];
   sampled_unused_since_ = figures[7];
+  most_in_use_ = figures[8].value_or(0);
   while (!text.empty()) {
     std::vector<std::string_view> fields = Split(TakeUntil(text, '\n'), '\t');
     fields.resize(3);

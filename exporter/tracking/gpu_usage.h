@@ -51,6 +51,8 @@ class GpuUsage {
   double counted_until_ = 0;
   double read_at_ = 0;  // By the nodes' clocks.
   double tied_ = 0;     // The cards that its nodes last said were its own.
+  // The most of its cards on which it ran anything, however little, in one period.
+  double most_in_use_ = 0;
   // Busy cards that no job was known to hold, and `watched_seconds_` when each last was.
   std::map<GpuId, double> unexplained_;
 

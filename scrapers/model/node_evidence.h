@@ -28,6 +28,9 @@ struct GpuEvidence {
   Amount peak_utilization;
   Amount peak_memory_bytes;
   std::vector<ShortText> jobs;  // Those that were given it, or that had a process on it.
+  // The share of its multiprocessors that were busy, where that is measured.
+  Amount activity;  // The mean.
+  Amount peak_activity;
 };
 
 struct NodeEvidence {

@@ -32,25 +32,49 @@ or label_replace(
   "figure", "user_cpu", "", ""))";
 
 constexpr std::string_view kGpuTimeQuery = R"(
-(max by (node) (timestamp(hpc_gpu_utilization_ratio{$OURS}))
+(max by (node) (
+    timestamp(hpc_gpu_utilization_ratio{$OURS}) or timestamp(hpc_gpu_sm_active_ratio{$OURS}))
   unless on (node) batchsight_source_up{source="gpu",$OURS} == 0)
-or (max by (node) (timestamp(DCGM_FI_DEV_GPU_UTIL{$OURS}))
-  unless on (node) hpc_gpu_utilization_ratio{$OURS}))";
+or (max by (node) (
+    timestamp(DCGM_FI_DEV_GPU_UTIL{$OURS}) or timestamp(DCGM_FI_PROF_SM_ACTIVE{$OURS}))
+  unless on (node) (hpc_gpu_utilization_ratio{$OURS} or hpc_gpu_sm_active_ratio{$OURS})))";
 
 // The two may number a node's cards differently, so each node's come from one of them.
 constexpr std::string_view kGpuJobsQuery = R"q(
 max by (node, gpu, mig, job_id) (max_over_time(hpc_gpu_job_info{$OURS}[$PERIOD]))
-or (max by (node, gpu, job_id) (label_replace(
-    max_over_time(DCGM_FI_DEV_GPU_UTIL{hpc_job!="",$OURS}[$PERIOD]), "job_id", "$1", "hpc_job", "(.+)"))
-  unless on (node) hpc_gpu_utilization_ratio{$OURS}))q";
+or (max by (node, gpu, mig, job_id) (label_replace(label_replace(
+    max_over_time(DCGM_FI_DEV_GPU_UTIL{hpc_job!="",$OURS}[$PERIOD])
+      or max_over_time(DCGM_FI_PROF_SM_ACTIVE{hpc_job!="",$OURS}[$PERIOD]),
+    "job_id", "$1", "hpc_job", "(.+)"), "mig", "$1", "GPU_I_ID", "(.+)"))
+  unless on (node) hpc_gpu_info{$OURS}))q";
 
-template <typename Evidence>
-struct Figure {
-  Amount Evidence::*member;
+// Utilisation, and multiprocessor activity as the figure "activity". $OVER_TIME stands for the mean
+// or the peak. Before Hopper only dcgm-exporter has activity, so beside the node role its cards and
+// slices are found by UUID and GPU instance. Its utilisation of a slice is always 0.
+constexpr std::string_view kGpuUseQuery = R"q(
+(max by (node, gpu, mig) ($OVER_TIME(hpc_gpu_utilization_ratio{$OURS}[$PERIOD]))
+  or on (node)
+  max by (node, gpu) ($OVER_TIME(DCGM_FI_DEV_GPU_UTIL{GPU_I_ID="",$OURS}[$PERIOD])) / 100)
+or label_replace(
+  max by (node, gpu, mig) ($OVER_TIME(hpc_gpu_sm_active_ratio{$OURS}[$PERIOD]))
+  or max by (node, gpu, mig) (
+    max by (node, gpu, mig, UUID, GPU_I_ID) (
+      label_replace(hpc_gpu_info{mig="",$OURS}, "UUID", "$1", "uuid", "(.+)")
+      or label_replace(label_replace(hpc_gpu_mig_info{$OURS},
+        "UUID", "$1", "card_uuid", "(.+)"), "GPU_I_ID", "$1", "gpu_instance", "(.+)"))
+    * on (node, UUID, GPU_I_ID) group_left ()
+    max by (node, UUID, GPU_I_ID) ($OVER_TIME(DCGM_FI_PROF_SM_ACTIVE{UUID!="",$OURS}[$PERIOD])))
+  or (max by (node, gpu, mig) (label_replace(
+      $OVER_TIME(DCGM_FI_PROF_SM_ACTIVE{$OURS}[$PERIOD]), "mig", "$1", "GPU_I_ID", "(.+)"))
+    unless on (node) hpc_gpu_info{$OURS}),
+  "figure", "activity", "", ""))q";
+
+struct JobFigure {
+  Amount JobEvidence::*member;
   std::string_view query;
 };
 
-constexpr Figure<JobEvidence> kJobFigures[] = {
+constexpr JobFigure kJobFigures[] = {
     {&JobEvidence::memory_used_bytes,
      "max by (node, job_id) (max_over_time(hpc_job_node_memory_used_bytes{$OURS}[$PERIOD]))"},
     {&JobEvidence::memory_cache_bytes,
@@ -63,18 +87,10 @@ constexpr Figure<JobEvidence> kJobFigures[] = {
      "max by (node, job_id) (max_over_time(hpc_job_node_oom_kills_total{$OURS}[$PERIOD]) > 0)"},
 };
 
-constexpr Figure<GpuEvidence> kGpuFigures[] = {
-    {&GpuEvidence::utilization, R"(
-max by (node, gpu, mig) (avg_over_time(hpc_gpu_utilization_ratio{$OURS}[$PERIOD]))
-or on (node) max by (node, gpu) (avg_over_time(DCGM_FI_DEV_GPU_UTIL{$OURS}[$PERIOD])) / 100)"},
-    {&GpuEvidence::peak_utilization, R"(
-max by (node, gpu, mig) (max_over_time(hpc_gpu_utilization_ratio{$OURS}[$PERIOD]))
-or on (node) max by (node, gpu) (max_over_time(DCGM_FI_DEV_GPU_UTIL{$OURS}[$PERIOD])) / 100)"},
-    {&GpuEvidence::peak_memory_bytes, R"q(
+constexpr std::string_view kGpuMemoryQuery = R"q(
 max by (node, gpu, mig) (max_over_time(hpc_gpu_memory_used_bytes{$OURS}[$PERIOD]))
 or on (node) max by (node, gpu, mig) (label_replace(
-  max_over_time(DCGM_FI_DEV_FB_USED{$OURS}[$PERIOD]), "mig", "$1", "GPU_I_ID", "(.+)")) * 2^20)q"},
-};
+  max_over_time(DCGM_FI_DEV_FB_USED{$OURS}[$PERIOD]), "mig", "$1", "GPU_I_ID", "(.+)")) * 2^20)q";
 
 std::string MatcherText(const Matchers& matchers) {
   std::string text;
@@ -106,7 +122,7 @@ class Reader {
       if (sample.figure.empty()) JobOf(sample).cpu_seconds = sample.value;
     }));
     if (reading_.nodes.empty()) return absl::OkStatus();
-    for (const Figure<JobEvidence>& figure : kJobFigures) {
+    for (const JobFigure& figure : kJobFigures) {
       RETURN_IF_ERROR(Ask(figure.query, [&](const Sample& sample) {
         JobOf(sample).*figure.member = sample.value;
       }));
@@ -121,13 +137,22 @@ class Reader {
       has_gpus = true;
     }));
     if (!has_gpus) return absl::OkStatus();
-    for (const Figure<GpuEvidence>& figure : kGpuFigures) {
-      RETURN_IF_ERROR(Ask(figure.query, [&](const Sample& sample) {
-        GpuOf(sample).*figure.member = sample.value;
-      }));
-    }
+    RETURN_IF_ERROR(ReadGpuUse("avg_over_time", &GpuEvidence::utilization, &GpuEvidence::activity));
+    RETURN_IF_ERROR(
+        ReadGpuUse("max_over_time", &GpuEvidence::peak_utilization, &GpuEvidence::peak_activity));
+    RETURN_IF_ERROR(Ask(kGpuMemoryQuery, [&](const Sample& sample) {
+      GpuOf(sample).peak_memory_bytes = sample.value;
+    }));
     return Ask(kGpuJobsQuery,
                [&](const Sample& sample) { GpuOf(sample).jobs.emplace_back(sample.job_id); });
+  }
+
+  absl::Status ReadGpuUse(const char* over_time, Amount GpuEvidence::*utilization,
+                          Amount GpuEvidence::*activity) {
+    return Ask(absl::StrReplaceAll(std::string(kGpuUseQuery), {{"$OVER_TIME", over_time}}),
+               [&](const Sample& sample) {
+                 GpuOf(sample).*(sample.figure.empty() ? utilization : activity) = sample.value;
+               });
   }
 
   absl::Status Ask(std::string_view form, absl::FunctionRef<void(const Sample&)> visit) {

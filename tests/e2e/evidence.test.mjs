@@ -82,6 +82,58 @@ test('mistakes in its settings are named', async (t) => {
   }
 });
 
+test('multiprocessor activity decides ahead of utilisation, from either exporter', async (t) => {
+  const now = Number(AFTERNOON.BATCHSIGHT_SIM_TIME);
+  const options = { name: 'simulated', scheduler: 'slurm', seed: 1, nodes: 48 };
+  const nodeRole = parseMetrics(await (await installCluster(tempDir(t), options)).ask(now, 'node-role'));
+  const holders = nodeRole.select('hpc_gpu_job_info').map(({ labels }) => labels);
+  const times = Array.from({ length: 2 * 80 }, (_, i) => now + 60 - 30 * i).reverse();
+  // Every GPU is fully utilised. An odd job keeps one multiprocessor of 132 busy, and an even one half of them.
+  const activity = (id) => (id % 2 ? 1 / 132 : 0.5);
+  const cases = { ours: [], theirs: [], both: [] };
+  for (const { node, gpu, mig, job_id } of holders) {
+    const uuid = `GPU-${node}-${gpu}`;
+    const card = { node, gpu, ...(mig && { mig }) };
+    // dcgm-exporter numbers cards in another order, and slices by GPU instance.
+    const instance = mig && String(7 + Number(mig));
+    const dcgm = { node, gpu: String(7 - gpu), UUID: uuid, ...(mig && { GPU_I_ID: instance }) };
+    const ours = [
+      ['hpc_gpu_info', { ...card, uuid: mig ? `MIG-${mig}` : uuid }, 1],
+      ['hpc_gpu_job_info', { ...card, job_id }, 1],
+      mig ? ['hpc_gpu_mig_info', { ...card, card_uuid: uuid, gpu_instance: instance }, 1] : ['hpc_gpu_utilization_ratio', card, 1],
+    ];
+    const theirs = (labels) => [['DCGM_FI_DEV_GPU_UTIL', labels, mig ? 0 : 100], ['DCGM_FI_PROF_SM_ACTIVE', labels, activity(job_id)]];
+    cases.ours.push(...ours, ['hpc_gpu_sm_active_ratio', card, activity(job_id)]);
+    cases.theirs.push(...theirs({ ...dcgm, hpc_job: job_id }));
+    cases.both.push(...ours, ...theirs(dcgm));
+  }
+  const stores = [await startReceiver(t, 2), await startVictoriaMetrics(t)];
+  await remoteWrite(stores, Object.entries(cases).flatMap(([site, rows]) => rows.map(([name, labels, value]) => ({
+    labels: { __name__: name, cluster: 'simulated', site, ...labels },
+    samples: times.map((time) => [time, value]),
+  }))));
+  await get(`${stores[1].url}/internal/force_flush`);
+
+  for (const [site, { url }] of Object.keys(cases).flatMap((name) => stores.map((store) => [name, store]))) {
+    const own = await installCluster(tempDir(t), options);
+    own.flags = own.flags.map((flag) => flag.replace('history=32d', 'history=1h'));
+    own.flags = own.flags.filter((flag) => !flag.startsWith('--config.file'));
+    const config = webFiles(t).write('b.yml', { prometheus: { matchers: { site } } });
+    const exporter = startPast(t, own, 60, [`--prometheus.url=${url}`, `--config.file=${config}`]);
+    await exporter.pageAt(now - 60);
+    const page = parseMetrics(await exporter.pageAt(now));
+    const seen = new Set();
+    for (const { job_id, mig } of holders) {
+      if (!(page.value('hpc_job_run_time_seconds', { job_id }) > 3600 + 180)) continue;
+      const idle = job_id % 2 ? page.value('hpc_job_gpus', { job_id }) : undefined;
+      assert.equal(page.value('hpc_job_idle_gpus', { job_id }), idle, `${site}: job ${job_id}`);
+      seen.add(`${idle ? 'idle' : 'busy'} ${mig ? 'slice' : 'card'}`);
+    }
+    assert.deepEqual([...seen].sort(), ['busy card', 'busy slice', 'idle card', 'idle slice']);
+    await exporter.stop();
+  }
+});
+
 test("dcgm-exporter's past shows idle GPUs at once, in Prometheus and in VictoriaMetrics", async (t) => {
   const now = Number(AFTERNOON.BATCHSIGHT_SIM_TIME);
   const options = { name: 'simulated', scheduler: 'slurm', seed: 1, nodes: 48 };

@@ -28,6 +28,42 @@ TEST_F(EvidenceTest, OfThreeGpusTheTwoThatItNeverTouchesAreIdle) {
   EXPECT_NEAR(*use.gpu_used_seconds / *use.gpu_seconds, 0.2, 1e-6);
 }
 
+GpuEvidence WithActivity(GpuEvidence gpu, double activity) {
+  gpu.activity = gpu.peak_activity = activity;
+  return gpu;
+}
+
+TEST_F(EvidenceTest, OneBusyMultiprocessorOf132IsIdleAndWastefulButTheCardIsStillNeeded) {
+  job_.resources.gpus = 3;
+  first().job_cpus = 4;
+  first().gpus = {WithActivity(Card("0", 1, {"1"}), 1.0 / 132),
+                  WithActivity(Card("1", 1, {"1"}), 0.5), WithActivity(Card("2", 0, {"1"}), 0)};
+  Pass(61);
+  EXPECT_THAT(Verdicts(), ElementsAre(kIdleGpu));
+  EXPECT_EQ(IdleGpus(), 2);
+  EXPECT_NEAR(*Summary().use.gpu_used_seconds / *Summary().use.gpu_seconds, 0.16919, 1e-4);
+  first().gpus[0] = WithActivity(Card("0", 0, {"1"}), 0);
+  Restart();
+  Pass(5);
+  EXPECT_EQ(Summary().Measured().gpus_used, 2);
+}
+
+TEST_F(EvidenceTest, AMigSliceIsJudgedByItsActivity) {
+  job_.resources.gpus = 2;
+  first().job_cpus = 4;
+  first().gpus = {WithActivity({.gpu = "0", .mig = "0", .jobs = {"1"}}, 1.3),
+                  WithActivity({.gpu = "0", .mig = "1", .jobs = {"1"}}, 0)};
+  Pass(61);
+  EXPECT_EQ(IdleGpus(), 1);
+  EXPECT_NEAR(*Summary().use.gpu_used_seconds / *Summary().use.gpu_seconds, 0.5, 1e-6);
+}
+
+TEST_F(EvidenceTest, ActivityThatStaysAtZeroBesideUtilisationIsNotBelieved) {
+  job_.resources.gpus = 1;
+  first().gpus = {WithActivity(Card("0", 0.9, {"1"}), 0)};
+  ExpectThroughout(90, {});
+}
+
 TEST_F(EvidenceTest, ABusyCardThatNobodyIsKnownToHoldMayBeItsOwn) {
   job_.resources.gpus = 1;
   first().gpus = {Card("0", 0), Card("1", 0.9), Card("2", 0)};
