@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "tests/sim/node_counters.h"
+
 namespace batchsight::sim {
 namespace {
 
@@ -18,20 +20,12 @@ constexpr double kWrites = 25e3;
 constexpr double kEthernet = 90e3;
 constexpr double kMessages = 6e6;
 
-// A node's work since it booted.
-struct Toil {
-  double cpu_seconds = 0;
-  double parallel_cpu_seconds = 0;
-  std::vector<Job> running;
-};
-
 class NodePage {
  public:
   explicit NodePage(const Machine& machine) : machine_(machine) {}
 
   void Add(std::string_view metric, double value, std::string_view labels = "") const {
-    fmt::print("hpc_{0}{{node=\"{1}\",instance=\"{1}:10342\"{2}{3}}} {4}\n", metric, machine_.name,
-               labels.empty() ? "" : ",", labels, std::round(value * 100) / 100);
+    PrintSeries(machine_, metric, value, labels);
   }
 
   void AddHost(const NodeStatus& node, const Toil& toil, Seconds now) const {
@@ -103,24 +97,30 @@ class NodePage {
     const std::string id =
         is_slice ? fmt::format(R"(gpu="0",mig="{}")", gpu) : fmt::format("gpu=\"{}\"", gpu);
     double busy = 0;
+    double reach = 0;  // The share of the multiprocessors that the job's kernels fill.
     for (const Job& job : toil.running) {
       const int own = gpu - job.first_gpu;
       if (own < 0 || own >= job.work->gpus) continue;
       Add("gpu_job_info", 1, fmt::format("{},job_id=\"{}\"", id, job.id));
-      // The last of a job's GPUs is the one that people forget.
-      const bool is_forgotten = own == 3 && job.first_gpu == 0;
-      if (!is_forgotten) busy = 0.55 + 0.01 * (job.id % 35) + 0.08 * std::sin(now / 1500.0 + gpu);
+      busy = GpuUtilization(job, gpu, now);
+      reach = 0.6 + 0.05 * (job.id % 8);
     }
     const double memory = (is_slice ? 10 : 80) * kGibibyte;
     Add("gpu_info", 1,
         fmt::format(R"({},model="{}",driver_version="550.90.07")", id, hardware.gpu_model));
     Add("gpu_memory_bytes", memory, id);
     Add("gpu_memory_used_bytes", memory * std::round(busy * 4) / 5, id);
+    // A whole A100 shows what a site sees that has utilisation alone.
+    if (&hardware != &kA100Node) {
+      Add("gpu_sm_active_ratio", busy * reach, id);
+      Add("gpu_tensor_active_ratio", busy * reach * reach / 2, id);
+      Add("gpu_memory_bandwidth_ratio", busy * (1.2 - reach), id);
+    }
     if (is_slice) return;
     const bool is_hot = gpu == 2 && machine_.restriction == Restriction::kDrain;
     const double temperature = 32 + busy * (is_hot ? 75 : 42);
     Add("gpu_utilization_ratio", busy, id);
-    Add("gpu_power_watts", 60 + busy * (&hardware == &kH100Node ? 600 : 320), id);
+    Add("gpu_power_watts", GpuWatts(hardware, busy), id);
     Add("gpu_temperature_celsius", std::round(temperature), id);
     Add("gpu_throttled", temperature > 85 ? 1 : 0, id + R"(,reason="thermal")");
     Add("gpu_fault", is_hot ? 1 : 0, id + R"(,fault="remap_pending")");
@@ -137,6 +137,8 @@ void PrintNodeRole(const Cluster& cluster) {
   const Seconds now = cluster.now;
   const Seconds boot_time = cluster.nodes.front().boot_time;
   std::vector<Toil> toils(cluster.nodes.size());
+  for (size_t i = 0; i < toils.size(); ++i)
+    toils[i].gpu_busy_seconds.resize(cluster.layout.machines[i].hardware->gpus);
   ForEachJob(cluster.layout, boot_time, now, [&](const Job& job) {
     if (!job.Started(now)) return;
     const double cpu_seconds = (job.CpuSeconds(now) - job.CpuSeconds(boot_time)) / job.machines;
@@ -144,6 +146,7 @@ void PrintNodeRole(const Cluster& cluster) {
       Toil& toil = toils[job.first_machine + i];
       toil.cpu_seconds += cpu_seconds;
       if (job.machines > 1) toil.parallel_cpu_seconds += cpu_seconds;
+      AddGpuToil(job, boot_time, now, toil);
       if (job.Runs(now)) toil.running.push_back(job);
     }
   });
@@ -161,6 +164,7 @@ void PrintNodeRole(const Cluster& cluster) {
     page.AddHost(cluster.nodes[i], toils[i], now);
     for (const Job& job : toils[i].running) page.AddJob(job, now);
     for (int gpu = 0; gpu < machine.hardware->gpus; ++gpu) page.AddGpu(gpu, toils[i], now);
+    PrintNodeCounters(cluster, i, toils[i]);
   }
 }
 
