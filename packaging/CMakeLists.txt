@@ -5,7 +5,8 @@ set(top ${PROJECT_SOURCE_DIR})
 install(TARGETS batchsight)
 install(FILES ${PROJECT_BINARY_DIR}/batchsight.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY ${top}/alerts/ DESTINATION ${data} PATTERN tests EXCLUDE)
-install(DIRECTORY ${top}/grafana/dashboards ${top}/grafana/provisioning etc DESTINATION ${data})
+install(DIRECTORY ${top}/grafana/dashboards ${top}/grafana/provisioning etc permissions
+        DESTINATION ${data})
 install(FILES compose/compose.yaml systemd/helpers.conf DESTINATION ${data})
 install(PROGRAMS systemd/check-service DESTINATION ${data})
 install(FILES systemd/batchsight.service systemd/batchsight-node.service

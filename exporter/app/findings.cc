@@ -70,9 +70,11 @@ Finding NodeSourceFinding(const SourceHealth& source, const absl::Status& outcom
     return {kOk, fmt::format("source {} is not set up: {}", source.name, MessageOf(outcome))};
   if (!outcome.ok()) {
     return {kProblem, fmt::format("source {}: {}", source.name, MessageOf(outcome)),
-            fmt::format("Mend that or, to do without it, use --no-collector.{}.", source.name)};
+            fmt::format("Fix that, or switch the source off with --no-collector.{}.", source.name)};
   }
   if (source.warning.empty()) return {kOk, fmt::format("source {} answered", source.name)};
+  if (source.records_skipped == 0)
+    return {kWarning, fmt::format("source {}: {}", source.name, source.warning)};
   return {kWarning, fmt::format("source {}: {} ({} records skipped)", source.name, source.warning,
                                 source.records_skipped)};
 }

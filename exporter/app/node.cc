@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <array>
 #include <chrono>
 #include <memory>
 
@@ -13,20 +12,18 @@
 #include "exporter/app/subcommands.h"
 #include "exporter/exposition/text_page.h"
 #include "exporter/metrics/catalog.h"
+#include "exporter/node_role/sources.h"
 #include "exporter/snapshot/process_usage.h"
 #include "exporter/web/pages.h"
-#include "scrapers/cgroup/job_reader.h"
-#include "scrapers/gpu/source.h"
-#include "scrapers/host/filesystem_reader.h"
-#include "scrapers/host/host_reader.h"
+#include "fmt/format.h"
+#include "scrapers/gpu/nvml_sampler.h"
+#include "scrapers/host/kernel_files.h"
 #include "scrapers/io/process_runner.h"
+#include "scrapers/text/strings.h"
 #include "spdlog/spdlog.h"
 
 namespace batchsight {
 namespace {
-
-constexpr auto kNodeSourceNames =
-    std::to_array<std::string_view>({"cgroup", "host", "filesystem", "gpu"});
 
 constexpr std::string_view kWithoutRoot =
     "Without root, other users' environments cannot be read. Unless the scheduler lists a job's "
@@ -38,20 +35,22 @@ struct NodeOptions {
                 // A counter that stands still passes for idleness, so old data goes early.
                 .poll = {.interval = 15, .timeout = 10, .max_age = 0}};
   std::string node;
-  HostPaths paths;
+  NodeSourceOptions sources;
+  std::vector<std::string> nvml_targets;
   bool once = false;
   bool check = false;
 };
 
-// The table of the node role's sources.
-std::vector<PolledSource> NodeSources(const NodeOptions& options, CommandRunner& commands) {
-  const std::chrono::duration<double> timeout(options.config.poll.timeout);
-  return {
-      WithoutStages(MakeSource("cgroup", 1, cgroup::JobReader(options.paths))),
-      WithoutStages(MakeSource("host", 1, host::HostReader(options.paths))),
-      WithoutStages(MakeSource("filesystem", 4, host::FilesystemReader(options.paths, timeout))),
-      WithoutStages(gpu::GpuSource(commands, options.paths.sysfs)),
-  };
+// The child process that talks to NVIDIA's driver.
+int PrintNvmlSamples(const NodeOptions& options) {
+  const absl::StatusOr<std::string> lines =
+      gpu::SampleNvml(options.nvml_targets, !options.sources.without_gpu_activity);
+  if (!lines.ok()) {
+    fmt::print(stderr, "{}\n", MessageOf(lines.status()));
+    return kExitFailure;
+  }
+  fmt::print("{}", *lines);
+  return 0;
 }
 
 int CheckNode(const Role& role, const Config& config) {
@@ -63,11 +62,14 @@ int CheckNode(const Role& role, const Config& config) {
 }
 
 int RunNode(const NodeOptions& options) {
+  if (!options.nvml_targets.empty()) return PrintNvmlSamples(options);
   const Config& config = options.config;
   ProcessRunner runner(
       {std::chrono::duration<double>(config.poll.timeout), config.poll.max_reply_bytes});
   const SystemClock clock;
-  SourceMonitor monitor(NodeSources(options, runner), config.poll, clock);
+  SourceMonitor monitor(NodeSources(options.sources, config.poll, runner, clock,
+                                    [&monitor] { return monitor.Current().snapshot; }),
+                        WithNodeIntervals(config.poll), clock);
 
   const auto health = [&](const SourceMonitor::State& state) {
     return Health{.version = BATCHSIGHT_VERSION,
@@ -110,17 +112,28 @@ void AddNodeSubcommand(Program& program) {
       AddSubcommand(program, "node", "Serve /metrics of this node and the jobs on it", config,
                     [options](const Config&) { return RunNode(*options); });
   AddTextFlag(command, "--cluster", "NAME", config.cluster,
-              "The cluster label (default: the target's)");
-  AddTextFlag(command, "--node", "NAME", options->node, "The node label (default: the target's)");
+              "Value of the label cluster (default: from the scrape target)");
+  AddTextFlag(command, "--node", "NAME", options->node,
+              "Value of the label node (default: from the scrape target)");
   command.add_flag("--once", options->once, "Print the metrics and exit");
-  command.add_flag("--check", options->check, "Say what cannot be read or matched, and exit");
+  command.add_flag("--check", options->check,
+                   "Report what cannot be read or matched, with remedies, and exit");
   AddWebFlags(command, config);
   AddSecondsFlag(command, "--poll.interval", config.poll.interval, "Time between readings");
   AddSecondsFlag(command, "--poll.timeout", config.poll.timeout,
-                 "Time allowed for a command or a mount");
-  AddDirectoryFlag(command, "--path.procfs", options->paths.procfs, "Where the node's /proc is");
-  AddDirectoryFlag(command, "--path.sysfs", options->paths.sysfs, "Where the node's /sys is");
-  AddDirectoryFlag(command, "--path.rootfs", options->paths.rootfs, "Where the node's / is");
+                 "Time that a command or a file system may take to answer");
+  AddDirectoryFlag(command, "--path.procfs", options->sources.paths.procfs,
+                   "Path of the node's /proc");
+  AddDirectoryFlag(command, "--path.sysfs", options->sources.paths.sysfs,
+                   "Path of the node's /sys");
+  AddDirectoryFlag(command, "--path.rootfs", options->sources.paths.rootfs,
+                   "Path of the node's root file system");
+  command.add_flag("--energy.ipmi", options->sources.with_ipmi,
+                   "Also read the node's power from its BMC, with ipmitool");
+  command.add_flag(kNoGpuActivityFlag, options->sources.without_gpu_activity,
+                   "Do not measure the activity of NVIDIA GPUs");
+  // Not for users: the source `gpu` runs this program again with it.
+  command.add_option(kNvmlFlag, options->nvml_targets)->group("");
   for (const std::string_view source : kNodeSourceNames) {
     AddCollectorFlags(command, source, config.poll);
   }

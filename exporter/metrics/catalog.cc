@@ -45,10 +45,8 @@ void WriteRestrictedPage(const Snapshot& snapshot, Health health, const MetricsO
 
 std::vector<Section> NodeRoleSections() {
   return {
-      HostSection(),
-      JobOnNodeSection(),
-      GpuSection(),
-      HealthSection(),
+      HostSection(), MeterSection(), SharedStorageSection(), JobOnNodeSection(),
+      GpuSection(),  XidSection(),   HealthSection(),
   };
 }
 

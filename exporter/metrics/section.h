@@ -48,9 +48,12 @@ Section FairShareSection();
 Section DiskSection();
 Section SchedulerSection();
 Section HostSection();
+Section MeterSection();
+Section SharedStorageSection();
 Section GangliaSection();
 Section JobOnNodeSection();
 Section GpuSection();
+Section XidSection();
 Section HealthSection();
 
 // The part of the workload section that a restricted page has.

@@ -13,7 +13,8 @@ auto PolledMembers(auto& snapshot) {
                   snapshot.reservations, snapshot.licenses, snapshot.resource_quotas,
                   snapshot.shares, snapshot.allocations, snapshot.limits, snapshot.priorities,
                   snapshot.scheduler_stats, snapshot.ganglia_hosts, snapshot.accounting,
-                  snapshot.unreadable_records, snapshot.hosts, snapshot.filesystems, snapshot.gpus,
+                  snapshot.unreadable_records, snapshot.hosts, snapshot.filesystems,
+                  snapshot.meters, snapshot.shared_storage, snapshot.gpus, snapshot.xid_errors,
                   snapshot.jobs_on_node, snapshot.evidence);
 }
 

@@ -58,7 +58,10 @@ struct Snapshot {
   // In the node role.
   SharedList<Host> hosts;
   SharedList<Filesystem> filesystems;
+  SharedList<EnergyMeter> meters;
+  SharedList<SharedStorage> shared_storage;
   SharedList<Gpu> gpus;
+  SharedList<XidErrors> xid_errors;
   SharedList<JobOnNode> jobs_on_node;
 };
 

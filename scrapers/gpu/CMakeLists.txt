@@ -1,2 +1,2 @@
-batchsight_library(gpu host io model source text
-  absl::statusor fmt::fmt pugixml::pugixml simdjson::simdjson)
+batchsight_library(gpu energy host io model source text
+  absl::statusor dl fmt::fmt pugixml::pugixml simdjson::simdjson Threads::Threads)

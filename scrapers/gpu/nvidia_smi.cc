@@ -176,6 +176,7 @@ void AddCard(xml_node card, Gpu whole, const Gpu& identity, Parsed<Gpu>& parsed)
     Gpu slice = identity;
     slice.mig = TextAt(device, "index");
     slice.model = whole.model;
+    slice.instance_id = ParseWholeNumber(TextAt(device, "gpu_instance_id"));
     slice.pids = ProcessesIn(card, device);
     // Compute instances of one GPU instance each repeat the memory that they share.
     if (instances.insert(NumberAt(device, {"gpu_instance_id"})).second) ReadMemory(device, slice);

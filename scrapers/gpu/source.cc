@@ -5,7 +5,9 @@
 
 #include "fmt/format.h"
 #include "scrapers/gpu/amdgpu.h"
+#include "scrapers/gpu/card_energy.h"
 #include "scrapers/gpu/nvidia_smi.h"
+#include "scrapers/gpu/nvml_samples.h"
 #include "scrapers/gpu/pci_bus.h"
 #include "scrapers/gpu/rocm_smi.h"
 #include "scrapers/text/status_macros.h"
@@ -136,14 +138,36 @@ absl::StatusOr<Parsed<Gpu>> Poll(CommandRunner& commands, const Directory& sys,
   return all;
 }
 
+// What nvidia-smi gave stands, whatever becomes of this.
+void AskNvml(CommandRunner& commands, std::vector<std::string> argv, Parsed<Gpu>& gpus) {
+  const std::vector<std::string> targets = NvmlTargets(gpus.records);
+  if (targets.empty()) return;
+  argv.insert(argv.end(), targets.begin(), targets.end());
+  const absl::StatusOr<std::string> samples =
+      RunForOutput(commands, {.name = "nvml", .argv = std::move(argv)});
+  if (samples.ok()) {
+    AddNvmlSamples(*samples, gpus.records);
+  } else {
+    gpus.Warn(fmt::format("NVML gave no activity and no energy: {}", MessageOf(samples.status())));
+  }
+}
+
 }  // namespace
 
-Source GpuSource(CommandRunner& commands, std::filesystem::path sysfs) {
+Source GpuSource(CommandRunner& commands, const Clock& clock, SourceOptions options) {
+  constexpr int kIntervalFactor = 2;
   std::vector<Reader> readers = {
       {Vendor::kNvidia, ReadNvidia}, {Vendor::kAmd, ReadAmd}, {Vendor::kIntel, ReadIntel}};
-  return MakeSource("gpu", 2,
-                    [&commands, sysfs = std::move(sysfs), readers = std::move(readers)]() mutable {
-                      return Poll(commands, Directory(sysfs.string()), readers);
+  // It bridges a poll or two that failed.
+  CardEnergy energy(std::max(120.0, 4 * kIntervalFactor * options.poll_interval_seconds));
+  return MakeSource("gpu", kIntervalFactor,
+                    [&commands, &clock, options = std::move(options), readers = std::move(readers),
+                     energy = std::move(energy)]() mutable -> absl::StatusOr<Parsed<Gpu>> {
+                      ASSIGN_OR_RETURN(Parsed<Gpu> gpus,
+                                       Poll(commands, Directory(options.sysfs.string()), readers));
+                      AskNvml(commands, options.nvml_command, gpus);
+                      energy.Update(clock.Steady(), gpus.records);
+                      return gpus;
                     });
 }
 

@@ -34,6 +34,11 @@ bool Directory::Has(const std::string& name) const {
   return faccessat(descriptor_.get(), name.c_str(), F_OK, 0) == 0;
 }
 
+bool Directory::IsDenied(const std::string& name) const {
+  const Descriptor file(openat(descriptor_.get(), name.c_str(), O_RDONLY | O_CLOEXEC));
+  return !file.is_open() && (errno == EACCES || errno == EPERM);
+}
+
 std::optional<std::string> Directory::Read(const char* name) const {
   const Descriptor file(openat(descriptor_.get(), name, O_RDONLY | O_CLOEXEC));
   if (!file.is_open()) return std::nullopt;

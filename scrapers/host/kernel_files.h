@@ -28,6 +28,8 @@ class Directory {
   int error() const { return error_; }
 
   bool Has(const std::string& name) const;
+  // Whether opening it is refused for lack of permission.
+  bool IsDenied(const std::string& name) const;
   // Files that are not there, cannot be read or exceed 16 MiB are unknown.
   std::optional<std::string> Read(const char* name) const;
   // A file that holds one number.

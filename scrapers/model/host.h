@@ -44,6 +44,28 @@ struct Filesystem {
   Amount available_bytes;  // To users other than root.
 };
 
+// What one of the node's meters has measured since the node role started. Neither figure falls.
+struct EnergyMeter {
+  std::string name;  // rapl, acpi, cray or ipmi.
+  double joules = 0;
+  double seconds = 0;  // The time that `joules` covers. A gap adds to neither.
+};
+
+struct StorageTraffic {
+  double read_bytes = 0;
+  double written_bytes = 0;
+  double reads = 0;
+  double writes = 0;
+  double metadata_operations = 0;
+};
+
+// This node's use of an NFS server or a Lustre file system since the node role started.
+struct SharedStorage {
+  std::string type;  // nfs or lustre.
+  std::string name;
+  StorageTraffic traffic;
+};
+
 // A machine as its own kernel sees it. `Node` is the scheduler's view.
 struct Host {
   std::string node;  // Empty in the node role, which describes only its own machine.

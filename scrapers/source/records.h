@@ -30,6 +30,7 @@ using Records =
                  std::vector<JobOnNode>, std::vector<JobPriority>, std::vector<License>,
                  std::vector<LimitHolder>, std::vector<Node>, std::vector<Owner>,
                  std::vector<Queue>, std::vector<Reservation>, std::vector<ResourceQuota>,
-                 std::vector<SchedulerStats>, std::vector<Share>>;
+                 std::vector<SchedulerStats>, std::vector<Share>, std::vector<EnergyMeter>,
+                 std::vector<SharedStorage>, std::vector<XidErrors>>;
 
 }  // namespace batchsight

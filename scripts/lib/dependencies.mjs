@@ -15,6 +15,7 @@ const LIBRARIES = [
   [/^CLI\//, 'CLI11::CLI11'],
   [/^crypt\.h/, 'PkgConfig::libxcrypt'],
   [/^curl\//, 'CURL::libcurl'],
+  [/^dlfcn\.h/, 'dl'],
   [/^fmt\//, 'fmt::fmt'],
   [/^(gmock|gtest)\//, 'GTest::gmock'],
   [/^isa-l\//, 'PkgConfig::libisal'],

@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "scrapers/gpu/nvidia_smi.h"
+#include "scrapers/gpu/nvml_samples.h"
 #include "scrapers/gpu/rocm_smi.h"
+#include "scrapers/gpu/xid_log.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(data), size);
@@ -13,5 +15,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::vector<batchsight::Gpu> gpus = {{.index = "0"}, {.index = "0", .mig = "1"}};
   batchsight::gpu::NameSlices(text, gpus);
   batchsight::gpu::AddRocmProcesses(text, gpus);
+  gpus = {{.index = "0", .uuid = "GPU-a"}, {.index = "0", .mig = "1", .instance_id = 2}};
+  batchsight::gpu::AddNvmlSamples(text, gpus);
+  batchsight::gpu::ParseXidRecord(text);
   return 0;
 }

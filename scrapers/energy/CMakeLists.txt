@@ -1,0 +1,1 @@
+batchsight_library(energy host io model text absl::statusor fmt::fmt)

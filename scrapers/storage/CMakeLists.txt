@@ -1,0 +1,1 @@
+batchsight_library(storage host io model text absl::statusor fmt::fmt)

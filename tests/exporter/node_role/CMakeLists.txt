@@ -1,0 +1,1 @@
+batchsight_tests(node_role_test node_role)

@@ -1,0 +1,1 @@
+batchsight_tests(energy_test energy fmt::fmt)

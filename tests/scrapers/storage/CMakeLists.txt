@@ -1,0 +1,1 @@
+batchsight_tests(storage_test storage fmt::fmt)
