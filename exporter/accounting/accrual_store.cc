@@ -38,7 +38,7 @@ void ForEachAccrual(const ReadTransaction& transaction, double time, const Visit
     for (size_t i = 0; i <= kCost; ++i) {
       if (i != kCpuUsed) accrual.hourly[i] = rows.NumberIfAny(column++);
     }
-    for (size_t i = kCpuMeasured; i <= kGpuWasted; ++i)
+    for (size_t i = kCpuMeasured; i < kUsageFields; ++i)
       accrual.usage[i] = rows.NumberIfAny(column++);
     // Format 1 has CPU time only of whole runs.
     if (accrual.usage[kCpuUsed] && !accrual.usage[kCpuMeasured])
@@ -67,13 +67,13 @@ void StoreAccrual(Database& database, std::string_view id, const Accrual& accrua
   const Usage& hourly = accrual.hourly;
   database.Execute(
       "INSERT OR REPLACE INTO running_jobs VALUES "
-      "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       id, accrual.start_time, accrual.last_seen, accrual.owner, usage[kCpuAllocated],
       usage[kCpuUsed], usage[kGpuAllocated], usage[kMemoryAllocated], usage[kNodeAllocated],
       usage[kServiceUnits], usage[kCost], accrual.run_seconds, static_cast<int>(accrual.status),
       accrual.cpu_seconds, accrual.billing_rate, hourly[kCpuAllocated], hourly[kGpuAllocated],
       hourly[kMemoryAllocated], hourly[kNodeAllocated], hourly[kServiceUnits], hourly[kCost],
-      usage[kCpuMeasured], usage[kCpuWasted], usage[kGpuMeasured], usage[kGpuWasted]);
+      usage[kCpuMeasured], usage[kCpuWasted], usage[kGpuMeasured], usage[kGpuWasted], usage[kEnergy], usage[kEnergyMetered], usage[kCpuBlocking], usage[kGpuBlocking]);
 }
 
 void DeleteAccrual(Database& database, std::string_view id, const Accrual& accrual) {

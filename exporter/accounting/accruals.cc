@@ -93,6 +93,13 @@ void SetMeasured(const Job& job, Amount cpu_held, Usage& usage) {
     usage[kCpuMeasured] = std::max(usage[kCpuMeasured], std::min(cpu_held, usage[kCpuAllocated]));
     usage[kCpuWasted] = Unused(usage[kCpuMeasured], usage[kCpuUsed]);
   }
+  const Amount metered = Product(job.usage.metered_seconds, job.resources.cpus);
+  for (const auto& [field, amount] : {std::pair(kEnergy, job.usage.energy_joules),
+                                      {kEnergyMetered, std::min(metered, usage[kCpuAllocated])},
+                                      {kCpuBlocking, job.usage.blocking_cpu_seconds},
+                                      {kGpuBlocking, job.usage.blocking_gpu_seconds}}) {
+    usage[field] = std::max(usage[field], amount);
+  }
   const Amount gpu_held = std::min(job.usage.measured_gpu_seconds, usage[kGpuAllocated]);
   const Amount busy = Ratio(job.usage.measured_gpu_used_seconds, job.usage.measured_gpu_seconds);
   if (!busy || gpu_held <= usage[kGpuMeasured]) return;
@@ -196,7 +203,11 @@ void Accruals::Advance(Transaction& transaction, const Job& job, Entry& entry, P
   auto [cpu_held, cpu_used] = MeasuredCpu(job, poll.now);
   if (cpu_used > MostCpuSeconds(job.resources, counted + seconds)) cpu_held = cpu_used = {};
   const bool has_used_more = cpu_used > row.cpu_seconds;
-  const double measured = cpu_held.value_or(0) + job.usage.measured_gpu_seconds.value_or(0);
+  double measured = 0;
+  for (const Amount amount : {cpu_held, job.usage.measured_gpu_seconds, job.usage.energy_joules,
+                              job.usage.blocking_cpu_seconds, job.usage.blocking_gpu_seconds}) {
+    measured += amount.value_or(0);
+  }
   const bool is_measured_anew = std::exchange(entry.measured_seconds, measured) != measured;
   const double gap = poll.now - poll.previous;
   if (entry.listed && row.status != Accrual::Status::kGone && poll.step == 0 && gap >= 0 &&

@@ -35,7 +35,9 @@ constexpr std::array kMeasuredFigures = {&MeasuredUse::peak_cpus,
                                          &MeasuredUse::gpu_used_seconds,
                                          &MeasuredUse::gpus_used,
                                          &MeasuredUse::oom_kills,
-                                         &MeasuredUse::outside_cpu_seconds};
+                                         &MeasuredUse::outside_cpu_seconds,
+&MeasuredUse::energy_joules, &MeasuredUse::metered_seconds, &MeasuredUse::meters,
+&MeasuredUse::blocking_cpu_seconds, &MeasuredUse::blocking_gpu_seconds};
 
 template <typename Whole, size_t kSize>
 std::string FiguresText(const Whole& whole, const std::array<Amount Whole::*, kSize>& members) {
@@ -110,6 +112,7 @@ void ReadRecord(const Owners& owners, const Rows& rows, FinishedJob& job) {
   ReadFigures(rows.TextIfAny(29), kOtherPeaks, job);
   job.memory_resource = rows.TextIfAny(30);
   job.measured = ParseMeasured(rows.TextIfAny(31));
+  job.shares_energy = rows.NumberIfAny(32) == 1;
 }
 
 void ReadRecord(const Owners& owners, const Rows& rows, StoredRecord& record) {
@@ -154,14 +157,14 @@ bool InsertRecord(Database& database, const FinishedJob& job, OwnerId owner, std
   return database.Execute(
              "INSERT OR IGNORE INTO finished_jobs VALUES "
              "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-             "?, ?, ?, ?)",
+             "?, ?, ?, ?, ?)",
              job.end_time, job.id, job.submit_time.value_or(0), job.start_time.value_or(0), key,
              owner, Name(job.outcome), job.native_outcome, job.exit_code, job.signal, job.raw_id,
              job.array_id, job.name, nodes, held.cpus, held.gpus, held.memory_bytes, held.nodes,
              job.cpu_seconds, job.peak_memory_bytes, job.energy_joules, job.billing_rate,
              job.eligible_time, job.run_seconds, job.time_limit_seconds, job.attempt, job.tasks,
              job.is_provisional, ChecksumOf(job, owner), FiguresText(job, kOtherPeaks),
-             job.memory_resource, MeasuredText(job.measured)) > 0;
+             job.memory_resource, MeasuredText(job.measured), job.shares_energy) > 0;
 }
 
 }  // namespace

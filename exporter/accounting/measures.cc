@@ -18,6 +18,8 @@ constexpr std::array<double, 9> kRatioBounds = {0.02, 0.1, 0.25, 0.5, 0.75, 0.9,
 
 Amount IfKnown(Amount other, Amount amount) { return other ? amount : std::nullopt; }
 
+Amount AtMost(Amount amount, Amount limit) { return limit ? std::min(amount, limit) : amount; }
+
 Amount Waited(const FinishedJob& job, Instant since) {
   if (!job.start_time || !since) return std::nullopt;
   return std::max(0.0, *job.start_time - *since);
@@ -105,11 +107,16 @@ Usage UsageOf(const FinishedJob& job, const RateHistory& rates, Amount part_cpu_
 
 void SetMeasuredUsage(const FinishedJob& job, Amount part_cpu_seconds, Usage& usage) {
   Amount used = usage[kCpuUsed] = job.cpu_seconds;
+  const JobEnergy energy = EnergyOf(job);
+  usage[kEnergy] = energy.joules;
   if (!job.part.empty()) return;
   AddTo({&used, 1}, {&part_cpu_seconds, 1});
   const Amount run = RunSeconds(job);
   usage[kCpuMeasured] = IfKnown(job.cpu_seconds, Product(job.resources.cpus, run));
   usage[kCpuWasted] = Unused(usage[kCpuMeasured], used);
+  usage[kEnergyMetered] = IfKnown(energy.joules, Product(Product(job.resources.cpus, run), energy.share));
+  usage[kCpuBlocking] = AtMost(job.measured.blocking_cpu_seconds, usage[kCpuWasted]);
+  usage[kGpuBlocking] = job.measured.blocking_gpu_seconds;
 
   const Amount utilization = GpuUtilization(job.measured);
   const Amount held = Product(job.resources.gpus, run);
@@ -117,6 +124,7 @@ void SetMeasuredUsage(const FinishedJob& job, Amount part_cpu_seconds, Usage& us
   const Amount measured = job.measured.gpu_seconds;
   usage[kGpuMeasured] = measured >= kMostOfARun * *held ? held : measured;
   usage[kGpuWasted] = Unused(usage[kGpuMeasured], Product(usage[kGpuMeasured], utilization));
+  usage[kGpuBlocking] = AtMost(usage[kGpuBlocking], usage[kGpuWasted]);
 }
 
 Waste WasteOf(const Usage& usage) { return {usage[kCpuWasted], std::nullopt, usage[kGpuWasted]}; }
@@ -124,7 +132,7 @@ Waste WasteOf(const Usage& usage) { return {usage[kCpuWasted], std::nullopt, usa
 FinishedAmounts FinishedAmountsOf(const FinishedJob& job) {
   FinishedAmounts amounts;
   amounts[kFinishedCpuUsed] = job.cpu_seconds;
-  amounts[kEnergyJoules] = job.energy_joules;
+  amounts[kEnergyJoules] = EnergyOf(job).joules;
   if (!job.part.empty()) return amounts;
   const Amount run = RunSeconds(job);
   const Amount used = Product(PeakMemory(job), run);
@@ -141,6 +149,18 @@ FinishedAmounts FinishedAmountsOf(const FinishedJob& job) {
   amounts[kTimeLimitSeconds] = IfKnown(TimeEfficiency(job), job.time_limit_seconds);
   amounts[kWaitSeconds] = Waited(job, job.submit_time);
   return amounts;
+}
+
+JobEnergy EnergyOf(const FinishedJob& job) {
+  // A job's end is seen up to a poll late. Beyond that, the summary is also of its other records.
+  constexpr double kEndSeenWithin = 120;
+  const double run = RunSeconds(job).value_or(0);
+  const double metered = job.measured.metered_seconds.value_or(0);
+  JobEnergy ours{job.measured.energy_joules, std::min(1.0, Ratio(metered, run).value_or(1))};
+  if (metered > run + kEndSeenWithin) ours.joules = Product(ours.joules, run / metered);
+  const bool has_own = job.energy_joules && !job.shares_energy;
+  if (has_own && (!ours.joules || ours.share < kMostOfARun)) return {job.energy_joules, 1, true};
+  return ours.joules ? ours : JobEnergy();
 }
 
 Amount RunSeconds(const FinishedJob& job) {

@@ -27,6 +27,10 @@ enum UsageField {
   kCpuWasted,    // and what of that was not used.
   kGpuMeasured,
   kGpuWasted,
+  kEnergy,
+  kEnergyMetered,  // The part of kCpuAllocated whose energy is known.
+  kCpuBlocking,
+  kGpuBlocking,
   kUsageFields
 };
 using Usage = std::array<Amount, kUsageFields>;
@@ -73,6 +77,14 @@ Usage UsageOf(const FinishedJob& job, const RateHistory& rates, Amount part_cpu_
 // records.
 void SetMeasuredUsage(const FinishedJob& job, Amount part_cpu_seconds, Usage& usage);
 FinishedAmounts FinishedAmountsOf(const FinishedJob& job);
+
+struct JobEnergy {
+  Amount joules;
+  double share = 0;           // Of its run, that this covers.
+  bool is_accounted = false;  // It is the scheduler's own figure, and not our share of the meters.
+};
+// Ours if it covers most of the run. Otherwise the scheduler's, unless other jobs had a part in that.
+JobEnergy EnergyOf(const FinishedJob& job);
 
 Amount RunSeconds(const FinishedJob& job);
 // When it began to use resources; the end, for a job that never did.

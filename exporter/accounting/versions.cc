@@ -42,7 +42,7 @@ auto CountedFields(const FinishedJob& job) {
   const Resources& held = job.resources;
   return std::tie(job.id, job.owner, job.outcome, job.exit_code, job.signal, job.tasks, held.cpus,
                   held.gpus, held.memory_bytes, held.nodes, job.peak_memory_bytes,
-                  job.energy_joules, job.billing_rate, job.submit_time, job.eligible_time,
+                  job.energy_joules, job.shares_energy, job.billing_rate, job.submit_time, job.eligible_time,
                   job.start_time, job.end_time, job.run_seconds, job.time_limit_seconds);
 }
 
@@ -58,6 +58,9 @@ void KeepWhatIsKnown(FinishedJob& job, const FinishedJob& stored) {
   for (const auto held : {&Resources::gpus, &Resources::memory_bytes}) {
     if (!(job.resources.*held)) job.resources.*held = stored.resources.*held;
   }
+  // Whether it held its whole nodes is known only while they are listed.
+  if (stored.energy_joules)
+    job.shares_energy = stored.shares_energy && (job.shares_energy || !job.energy_joules);
   for (const auto figure : {&FinishedJob::cpu_seconds, &FinishedJob::peak_memory_bytes,
                             &FinishedJob::energy_joules, &FinishedJob::memory_bound_bytes,
                             &FinishedJob::peak_gpus_busy, &FinishedJob::peak_gpu_memory_bytes}) {
@@ -113,6 +116,7 @@ bool NeedsReading(const ReadTransaction& transaction, FinishedJob listed) {
   if (!stored || stored->job.is_provisional || stored->is_altered) return true;
   // These may come from the steps.
   listed.cpu_seconds = listed.peak_memory_bytes = listed.energy_joules = std::nullopt;
+  listed.shares_energy = false;
   listed.exit_code = stored->job.exit_code;
   listed.signal = stored->job.signal;
   return Supersedes(listed, *stored, Medium::kDatabase);

@@ -7,6 +7,7 @@
 #include "exporter/config/accounting_config.h"
 #include "exporter/config/autoscaler_config.h"
 #include "exporter/config/disk_config.h"
+#include "exporter/config/energy_config.h"
 #include "exporter/config/exception_config.h"
 #include "exporter/config/label_config.h"
 #include "exporter/config/setting.h"
@@ -69,6 +70,7 @@ absl::Status ReadConfigFile(Config& config) {
         "billing",
         "budgets",
         "disk",
+        "energy",
         "exceptions",
         "gridengine",
         "host_groups",
@@ -84,6 +86,7 @@ absl::Status ReadConfigFile(Config& config) {
     ReadAccounting(top, config.accounting);
     config.metrics.exceptions = ReadExceptionRules(top);
     config.metrics.autoscaler = ReadAutoscaler(top["autoscaler"]);
+    config.metrics.energy = ReadEnergy(top["energy"]);
     ReadHostGroups(top["host_groups"], config.metrics.host_groups);
     config.filesystems = ReadFilesystems(top["disk"]);
     config.metrics.labels = ReadLabelPolicy(top["labels"]);

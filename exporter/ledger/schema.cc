@@ -130,6 +130,15 @@ constexpr std::string_view kFormat3Cells = R"(CASE kind WHEN 'waits' THEN (
 constexpr std::string_view kFormat3 = R"(
 UPDATE counters SET cells = {0} WHERE kind = 'waits';
 UPDATE first_counters SET cells = {0} WHERE kind = 'waits';
+
+ALTER TABLE running_jobs ADD energy_joules REAL;
+ALTER TABLE running_jobs ADD energy_metered REAL;
+ALTER TABLE running_jobs ADD cpu_blocking REAL;
+ALTER TABLE running_jobs ADD gpu_blocking REAL;
+
+ALTER TABLE finished_jobs ADD shares_energy INTEGER;
+UPDATE finished_jobs SET shares_energy = 1
+  WHERE (SELECT value FROM facts WHERE name = 'scheduler') = 'slurm' AND energy_joules IS NOT NULL;
 )";
 
 }  // namespace

@@ -8,7 +8,7 @@ std::vector<Section> ClusterSections() {
   return {
       WorkloadSection(),  JobSection(),         ExceptionSection(), JobAlertSection(),
       HistorySection(),   FinishedJobSection(), FinishedSection(),  UsageSection(),
-      BudgetSection(),    NodeSection(),        CapacitySection(),  AutoscalerSection(),
+      BlockingWasteSection(), EnergySection(), BudgetSection(),    NodeSection(),        CapacitySection(),  AutoscalerSection(),
       QueueSection(),     ReservationSection(), LicenseSection(),   ResourceQuotaSection(),
       FairShareSection(), DiskSection(),        SchedulerSection(), HostSection(),
       GangliaSection(),   HealthSection(),

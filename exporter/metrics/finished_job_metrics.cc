@@ -47,8 +47,8 @@ const Table<Ended> kFigures(
                      .help = "Run time / time limit.",
                      .value = Measure<TimeEfficiency>},
                     {.name = "hpc_job_energy_joules",
-                     .help = "Energy, where the scheduler reports it.",
-                     .value = Recorded<&FinishedJob::energy_joules>},
+                     .help = "The job's [energy](energy.md#a-jobs-figure).",
+                     .value = [](const Ended& ended) { return EnergyOf(*ended.job).joules; }},
                 });
 
 struct Advised : Advice {

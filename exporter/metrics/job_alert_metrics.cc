@@ -34,6 +34,18 @@ const Table<JobAlert> kJobAlerts(
               "stuck. `size` and `nodes` are text for the alert's description.",
       .value = Field<&JobAlert::seconds>}});
 
+struct WantedJob {
+  std::string_view id;
+  Amount waiting_jobs;
+};
+
+const Table<WantedJob> kWantedJobs(
+    {{"job_id", Text(&WantedJob::id)}},
+    {{.name = "hpc_job_blocked_jobs",
+      .help = "Pending jobs that need what an idle job, or a job with an idle GPU, holds and does not "
+              "use. It is an estimate.",
+      .value = Field<&WantedJob::waiting_jobs>}});
+
 std::string SizeInWords(const Resources& held) {
   std::vector<std::string> parts;
   const auto count = [&](Amount number, std::string_view noun) {
@@ -64,7 +76,7 @@ double SecondsSo(const JobRow& row, std::string_view exception, const JobListing
   if (exception == kStuck) {
     if (const JobHistory* history = listing.HistoryOf(job)) since = history->state_since;
   } else if (const auto idle = listing.idle.find(job.id); idle != listing.idle.end()) {
-    since = exception == kIdle ? idle->second.cpus : idle->second.gpus;
+    since = exception == kIdle ? idle->second.cpus_since : idle->second.gpus_since;
   }
   return listing.time - since.value_or(listing.time);
 }
@@ -83,6 +95,13 @@ void WriteJobAlerts(const View& view, Page& page) {
       }
     }
   });
+  const JobListing& listing = *view.snapshot.jobs;
+  page.WriteEach(kWantedJobs, [&](auto add) {
+    for (const Job& job : listing.jobs) {
+      const auto idle = listing.idle.empty() ? listing.idle.end() : listing.idle.find(job.id);
+      if (idle != listing.idle.end()) add({job.id, idle->second.waiting_jobs});
+    }
+  });
 }
 
 }  // namespace
@@ -91,7 +110,7 @@ Section JobAlertSection() {
   return {"Job alerts",
           "The alerts on jobs read these series for their text. They appear even for a job past "
           "the series limit.",
-          {&kJobAlerts},
+          {&kJobAlerts, &kWantedJobs},
           WriteJobAlerts};
 }
 

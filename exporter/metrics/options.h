@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "exporter/autoscaling/options.h"
+#include "exporter/energy/options.h"
 #include "exporter/labels/label_policy.h"
 #include "exporter/tracking/exceptions.h"
 
@@ -26,6 +27,7 @@ struct MetricsOptions {
   LabelPolicy labels;
   ExceptionRules exceptions;
   AutoscalerOptions autoscaler;
+  EnergyOptions energy;
   std::vector<HostGroupPattern> host_groups;
 };
 

@@ -36,6 +36,8 @@ Section HistorySection();
 Section FinishedJobSection();
 Section FinishedSection();
 Section UsageSection();
+Section BlockingWasteSection();
+Section EnergySection();
 Section BudgetSection();
 Section NodeSection();
 Section CapacitySection();

@@ -37,9 +37,9 @@ void JobStage::Restore() {
 }
 
 JobListing JobStage::Track(std::vector<Job> jobs, double now, double steady,
-                           const ExceptionRules& rules) {
+                           const ExceptionRules& rules, const EnergyOptions& energy) {
   if (!is_restored_) Restore();
-  return tracker_.NoteJobs(std::move(jobs), now, rules, steady);
+  return tracker_.NoteJobs(std::move(jobs), now, rules, steady, energy);
 }
 
 std::shared_ptr<const TrackerChanges> JobStage::TakeChanges() {

@@ -27,7 +27,8 @@ class JobStage {
       : options_(options), writer_(writer), tracker_(options.cpu_lag) {}
 
   // On the thread that polls jobs.
-  JobListing Track(std::vector<Job> jobs, double now, double steady, const ExceptionRules& rules);
+  JobListing Track(std::vector<Job> jobs, double now, double steady, const ExceptionRules& rules,
+ const EnergyOptions& energy);
   // All since the last call. Null until what the ledger held at the start has been read.
   std::shared_ptr<const TrackerChanges> TakeChanges();
 

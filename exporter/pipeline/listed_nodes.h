@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "exporter/pipeline/first_poll.h"
+#include "scrapers/model/finished_job.h"
 #include "scrapers/model/node_names.h"
 
 namespace batchsight {
@@ -27,6 +29,8 @@ class ListedNodes {
   }
 
   void RespellName(std::string& name) const;
+  // Whether the job held every CPU of its nodes. False if one of them is not listed.
+  bool HeldWhole(const FinishedJob& job) const;
 
  private:
   std::shared_ptr<const NodeNames> Latest() const;
@@ -34,6 +38,7 @@ class ListedNodes {
   FirstPoll first_poll_;
   mutable std::mutex mutex_;
   std::shared_ptr<const NodeNames> names_;  // Guarded by `mutex_`.
+  absl::flat_hash_map<std::string, Amount> cpus_;  // Likewise.
 };
 
 }  // namespace batchsight

@@ -42,7 +42,7 @@ Snapshot Pipeline::OnJobs(std::vector<Job> jobs) {
   const double steady = setup_.clock.Steady();
   const std::shared_ptr<const MetricsOptions> options = setup_.options.Get();
   const auto listing = std::make_shared<const JobListing>(
-      jobs_.Track(std::move(jobs), std::floor(now), steady, options->exceptions));
+      jobs_.Track(std::move(jobs), std::floor(now), steady, options->exceptions, options->energy));
   // Nothing is lost by waiting: the histories keep their changes, and usage accrues from each job's
   // whole run time.
   if (!writer_.HasRoom()) return {.jobs = listing};
@@ -90,6 +90,7 @@ Snapshot Pipeline::OnEvidence(const std::vector<SharedPeriod>& periods) {
 // place of any earlier version of itself, in the ledger and in the counters.
 void Pipeline::OnFinished(Transaction& transaction, FinishedJob& job, const Origin& origin) {
   listed_nodes_.Respell(std::span(&job, 1));
+  if (job.shares_energy && listed_nodes_.HeldWhole(job)) job.shares_energy = false;
   if (has_summaries_.Get(transaction, [&] { return HasSummaries(transaction.database); }))
     job.measured = FindMeasured(transaction, job);
   const std::optional<UsageRecorder::Change> change =

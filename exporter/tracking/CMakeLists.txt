@@ -1,2 +1,2 @@
-batchsight_library(tracking accounting ledger model text
+batchsight_library(tracking accounting energy_split ledger model text
   absl::flat_hash_map absl::flat_hash_set fmt::fmt PkgConfig::re2)

@@ -10,6 +10,7 @@ EvidencePeriod::EvidencePeriod(EvidenceReading reading) : reading_(std::move(rea
   for (const NodeEvidence& node : reading_.nodes) {
     const bool reports = node.jobs_read_at || node.gpus_read_at;
     reporting_nodes_ += reports ? 1 : 0;
+    has_energy_ |= node.energy.has_value();
     // Two spellings of one name may have become the same.
     const NodeEvidence*& known = nodes_[node.name];
     if (known == nullptr || node.jobs_read_at > known->jobs_read_at) known = &node;

@@ -24,6 +24,8 @@ class EvidencePeriod {
   double time() const { return reading_.time; }
   // Those that reported on jobs or on GPUs.
   size_t reporting_nodes() const { return reporting_nodes_; }
+  bool has_energy() const { return has_energy_; }
+  const std::vector<NodeEvidence>& nodes() const { return reading_.nodes; }
   // Null if there is no such node.
   const NodeEvidence* Find(const ShortText& node) const;
 
@@ -31,6 +33,7 @@ class EvidencePeriod {
   EvidenceReading reading_;
   absl::flat_hash_map<ShortText, const NodeEvidence*> nodes_;
   size_t reporting_nodes_ = 0;
+  bool has_energy_ = false;
 };
 
 using SharedPeriod = std::shared_ptr<const EvidencePeriod>;

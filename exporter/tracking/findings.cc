@@ -9,12 +9,16 @@ bool IsBelow(Amount ratio, double threshold) { return ratio && *ratio < threshol
 
 }  // namespace
 
+Amount LeastUse(const Findings& findings) {
+  // Load also counts processes that hang on a file system, so it yields to the nodes' counters.
+  const Amount by_load = findings.nodes.is_sure ? Amount() : findings.scheduler.at_least;
+  return std::max(by_load, findings.nodes.at_least);
+}
+
 void JudgeUse(const Findings& findings, const Thresholds& thresholds, Job& job) {
   // The nodes decide if all of them report. Those that do can still show that it works.
   const CpuFinding& cpu = findings.nodes.at_most ? findings.nodes : findings.scheduler;
-  // Load also counts processes that hang on a file system, so it yields to the nodes' counters.
-  const Amount by_load = findings.nodes.is_sure ? Amount() : findings.scheduler.at_least;
-  const Amount at_least = std::max(by_load, findings.nodes.at_least);
+  const Amount at_least = LeastUse(findings);
   job.usage.recent_cpu_ratio = cpu.exact ? std::max(cpu.exact, at_least) : std::nullopt;
 
   const bool has_gpus = findings.gpus.held > 0;

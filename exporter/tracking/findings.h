@@ -27,6 +27,9 @@ struct Findings {
   Amount memory_ratio;  // Used over allowed, on its fullest node if that is known.
 };
 
+// CPU used over allocated is at least this.
+Amount LeastUse(const Findings& findings);
+
 // The one place that judges use. It adds to the job's exceptions, and takes away a verdict of the
 // scheduler's own that the findings refute.
 void JudgeUse(const Findings& findings, const Thresholds& thresholds, Job& job);

@@ -160,7 +160,8 @@ void DeleteOldJobs(Transaction& transaction, const HistoryRules& rules) {
 
 StoredJobs JobHistoryStore::Load(Database& database) {
   StoredJobs stored{.summaries = LoadRunningSummaries(database),
-                    .last_poll = RecallNumber(database, kLastPoll)};
+                    .last_poll = RecallNumber(database, kLastPoll),
+ .meters = LoadMeters(database)};
   Rows rows = database.Query("SELECT * FROM listed_jobs");
   while (rows.Next()) stored.jobs.push_back(LoadListed(rows));
   return stored;
@@ -188,6 +189,7 @@ void JobHistoryStore::Store(Transaction& transaction, const TrackerChanges& chan
            *job);
   }
   CountWaits(transaction, changes);
+  StoreCharges(transaction, changes.charges);
   if (changes.last_poll) Remember(database, kLastPoll, changes.last_poll);
   DeleteOldJobs(transaction, rules);
 }

@@ -14,9 +14,10 @@ namespace batchsight {
 
 // Since when a job is known to have had the exceptions `idle` and `idle_gpu`, their windows
 // included.
-struct IdleSince {
-  Instant cpus;
-  Instant gpus;
+struct Idleness {
+  Instant cpus_since;
+  Instant gpus_since;
+  Amount waiting_jobs;  // Those that need what it does not use.
 };
 
 struct JobGpus {
@@ -43,7 +44,7 @@ struct JobListing {
   // Of jobs that have left the listing, and may not be in the ledger yet. These are complete.
   std::vector<SharedHistory> departed;
   absl::flat_hash_map<ShortText, JobGpus> gpus;  // By id, of running jobs whose GPUs are measured.
-  absl::flat_hash_map<ShortText, IdleSince> idle;  // By id, of the jobs that are so.
+  absl::flat_hash_map<ShortText, Idleness> idle;  // By id, of the jobs that are so.
   bool has_node_evidence = false;                  // Prometheus has been read since the start.
 
   struct Order {

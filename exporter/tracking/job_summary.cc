@@ -48,6 +48,12 @@ void JobSummary::AddCpuTime(double seconds, double cpu_seconds) {
   cpu_used_seconds = cpu_used_seconds.value_or(0) + used;
 }
 
+void JobSummary::AddEnergy(Meter meter, double joules, double seconds) {
+  use.energy_joules = use.energy_joules.value_or(0) + joules;
+  use.metered_seconds = use.metered_seconds.value_or(0) + seconds;
+  use.meters = static_cast<unsigned>(use.meters.value_or(0)) | 1U << static_cast<unsigned>(meter);
+}
+
 void JobSummary::NoteException(std::string_view exception) {
   const auto* found = std::ranges::find(kExceptions, exception);
   if (found != kExceptions.end())
@@ -64,7 +70,7 @@ std::vector<std::string_view> JobSummary::Exceptions() const {
 }
 
 bool JobSummary::HasAnything() const {
-  return exceptions != 0 || std::max({cpu_by, memory_by, gpus_by}) != MeasuredBy::kNothing;
+  return exceptions != 0 || use.energy_joules || std::max({cpu_by, memory_by, gpus_by}) != MeasuredBy::kNothing;
 }
 
 MeasuredUse JobSummary::Measured() const {
@@ -75,7 +81,8 @@ MeasuredUse JobSummary::Measured() const {
     measured.*figure = Whole(measured.*figure);
   }
   for (const auto figure : {&MeasuredUse::seconds_on_nodes, &MeasuredUse::gpu_seconds,
-                            &MeasuredUse::gpu_used_seconds}) {
+                            &MeasuredUse::gpu_used_seconds, &MeasuredUse::energy_joules,
+ &MeasuredUse::metered_seconds, &MeasuredUse::blocking_cpu_seconds, &MeasuredUse::blocking_gpu_seconds}) {
     measured.*figure = Thousandths(measured.*figure);
   }
   return measured;

@@ -9,6 +9,7 @@
 
 #include "exporter/tracking/use_timeline.h"
 #include "scrapers/model/finished_job.h"
+#include "scrapers/model/node_evidence.h"
 
 namespace batchsight {
 
@@ -33,6 +34,7 @@ struct JobSummary {
 
   // Takes in the CPU time that it had used `seconds` after its start.
   void AddCpuTime(double seconds, double cpu_seconds);
+  void AddEnergy(Meter meter, double joules, double seconds);
   // Adds to those that it has had.
   void NoteException(std::string_view exception);
   std::vector<std::string_view> Exceptions() const;

@@ -224,7 +224,7 @@ std::optional<JobSummary> JobTracker::SummaryOf(std::string_view id) const {
 }
 
 JobListing JobTracker::NoteJobs(std::vector<Job> jobs, double now, const ExceptionRules& rules,
-                                Amount steady) {
+                                Amount steady, const EnergyOptions& energy) {
   const std::lock_guard lock(mutex_);
   State& state = *state_;
   ++state.poll;
@@ -260,7 +260,7 @@ JobListing JobTracker::NoteJobs(std::vector<Job> jobs, double now, const Excepti
     return entry.second.poll != state.poll;
   });
   JobListing listing{now, std::move(jobs), std::move(histories), state.departed};
-  state.usage.EndPoll(listing);
+  state.usage.EndPoll(listing, energy, state.changes.charges);
   return listing;
 }
 
@@ -269,6 +269,7 @@ void JobTracker::Restore(StoredJobs stored) {
   const std::lock_guard lock(mutex_);
   State& state = *state_;
   for (StoredSummary& summary : stored.summaries) state.usage.Restore(std::move(summary));
+  state.usage.energy().Restore(stored.meters);
   absl::flat_hash_set<ShortText> ids;
   for (TrackedJob& job : stored.jobs) {
     Entry entry{.history = job.history, .seen_at = *stored.last_poll, .is_unstored = false};
@@ -297,6 +298,7 @@ TrackerChanges JobTracker::TakeChanges(Listed which) {
                           state.departed.end());
   changes.summaries = state.usage.TakeSummaries(which == Listed::kNoJobs ? kOmitted : kDue);
   if (which == Listed::kNoJobs) return changes;
+  changes.charges.meters = state.usage.energy().TakeMeters();
   for (auto& [id, entry] : state.jobs) {
     if (!std::exchange(entry.is_unstored, false) && which != Listed::kAll) continue;
     changes.changed.push_back({entry.history, state.usage.WindowsOf(id)});

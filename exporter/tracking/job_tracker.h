@@ -9,6 +9,8 @@
 #include <tuple>
 #include <vector>
 
+#include "exporter/energy/options.h"
+#include "exporter/tracking/charges.h"
 #include "exporter/tracking/job_listing.h"
 #include "exporter/tracking/started_job.h"
 #include "scrapers/model/node.h"
@@ -25,6 +27,7 @@ struct StoredJobs {
   std::vector<TrackedJob> jobs;
   std::vector<StoredSummary> summaries;
   Instant last_poll;
+  std::string meters;  // See Charges.
 };
 
 // What has happened since it was last taken, for the ledger.
@@ -43,6 +46,7 @@ struct TrackerChanges {
   std::vector<SharedHistory> departed;
   std::vector<StoredSummary> summaries;  // A later one of the same attempt replaces an earlier.
   Instant last_poll;
+  Charges charges;
 };
 
 // Remembers each listed job from poll to poll. Give it only complete, successful polls; `now` is in
@@ -61,7 +65,7 @@ class JobTracker {
   // `usage`. `steady` is Clock::Steady, by which a step of the clock is told from the passing of
   // time.
   JobListing NoteJobs(std::vector<Job> jobs, double now, const ExceptionRules& rules,
-                      Amount steady = {});
+                      Amount steady = {}, const EnergyOptions& energy = {});
 
   // The raw ids of the largest jobs that are due to be measured. They are not due again for a
   // quarter of their idle window, whatever comes of it.

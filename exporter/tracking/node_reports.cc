@@ -5,10 +5,29 @@
 #include "re2/re2.h"
 
 namespace batchsight {
+namespace {
+
+void SetCapacity(const Node& node, NodeReports::Report& report) {
+  report.is_open = node.state == NodeState::kUp && node.power == Power::kOn && !node.reserved;
+  report.is_exclusive = node.exclusive;
+  report.cpus = std::max(0.0, node.cpus.value_or(0) - node.cpus_withheld.value_or(0));
+  if (node.exclusive) return;
+  report.free_cpus = std::max(
+      0.0, report.cpus - node.cpus_allocated.value_or(report.cpus) - node.cpus_reserved.value_or(0));
+  for (const GpuPool& pool : node.gpus) {
+    const double total = pool.total.value_or(0);
+    report.free_gpus += std::max(0.0, total - pool.allocated.value_or(total) - pool.shared.value_or(0));
+  }
+}
+
+}  // namespace
 
 void NodeReports::Note(const std::vector<Node>& nodes, double now) {
   static const LazyRE2 kMigProfile = {R"(\dg\.\d+gb)"};
   reports_.clear();
+  queue_sets_.clear();
+  has_watts_ = false;
+  absl::flat_hash_map<std::vector<std::string>, uint32_t> set_places;
   absl::flat_hash_map<ShortText, bool> has_mig;
   for (const Node& node : nodes) {
     // A dead node's load may be shown as 0.
@@ -18,16 +37,28 @@ void NodeReports::Note(const std::vector<Node>& nodes, double now) {
     for (const GpuPool& pool : node.gpus) models.append(pool.model).push_back(' ');
     const auto [known, is_new] = has_mig.try_emplace(models);
     if (is_new) known->second = RE2::PartialMatch(models, *kMigProfile);
-    reports_.emplace(node.name,
-                     Report{is_silent, known->second, !node.gpus.empty(),
-                            is_silent ? Amount() : node.load1, node.cpus_allocated, models});
+    Report report{is_silent, known->second, !node.gpus.empty(),
+                  is_silent ? Amount() : node.load1, node.cpus_allocated, models};
+    SetCapacity(node, report);
+    const auto [set, is_new_set] =
+        set_places.try_emplace(node.queues, static_cast<uint32_t>(queue_sets_.size()));
+    if (is_new_set) queue_sets_.push_back(node.queues);
+    report.queues = set->second;
+    if (!is_silent) report.watts = node.power_watts;
+    has_watts_ |= report.watts.has_value();
+    reports_.emplace(node.name, std::move(report));
   }
   time_ = now;
 }
 
-const NodeReports::Report& NodeReports::Of(const std::string& node) const {
+bool NodeReports::IsCurrent(double now) const {
+  constexpr double kListingLasts = 900;
+  return time_ >= now - kListingLasts;
+}
+
+const NodeReports::Report& NodeReports::Of(std::string_view node) const {
   static const Report kUnlisted;
-  const auto found = reports_.find(node);
+  const auto found = reports_.find(absl::string_view(node.data(), node.size()));
   return found == reports_.end() ? kUnlisted : found->second;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -13,7 +15,30 @@ namespace batchsight {
 // What the scheduler's listing of nodes tells of the jobs on them.
 class NodeReports {
  public:
+  struct Report {
+    bool is_silent = false;
+    bool has_mig = false;
+    bool has_gpus = true;
+    Amount load;
+    Amount cpus_allocated;
+    ShortText gpu_models;
+
+    bool is_open = false;  // Waiting jobs may start on it.
+    bool is_exclusive = false;
+    uint32_t queues = 0;  // Its place in `queue_sets`.
+    double cpus = 0;      // Those that jobs can have.
+    double free_cpus = 0;
+    double free_gpus = 0;
+    Amount watts;
+  };
+
   void Note(const std::vector<Node>& nodes, double now);
+
+  const Report& Of(std::string_view node) const;
+  const absl::flat_hash_map<std::string, Report>& all() const { return reports_; }
+  const std::vector<std::vector<std::string>>& queue_sets() const { return queue_sets_; }
+  bool has_watts() const { return has_watts_; }
+  bool IsCurrent(double now) const;
 
   // Sets the fields that come from the job's nodes.
   void Fill(const Job& job, double window, UsageEvidence& evidence) const;
@@ -24,18 +49,9 @@ class NodeReports {
   bool BelievesGpuSample(const Job& job, const UsageSample& sample);
 
  private:
-  struct Report {
-    bool is_silent = false;
-    bool has_mig = false;
-    bool has_gpus = true;
-    Amount load;
-    Amount cpus_allocated;
-    ShortText gpu_models;
-  };
-
-  const Report& Of(const std::string& node) const;
-
   absl::flat_hash_map<std::string, Report> reports_;
+  std::vector<std::vector<std::string>> queue_sets_;
+  bool has_watts_ = false;
   double time_ = 0;
   absl::flat_hash_set<ShortText> measured_models_;
 };

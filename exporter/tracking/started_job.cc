@@ -26,7 +26,7 @@ StoredSummary StartedJob::ToStore() const {
   const NodeUsage::Standing& standing = nodes.standing;
   const auto figures = std::to_array<Amount>(
       {standing.time, standing.cpu_ratio, standing.is_exact, standing.memory_ratio,
-       standing.memory_bytes, standing.may_miss_work, idle_since.cpus, idle_since.gpus});
+       standing.memory_bytes, standing.may_miss_work, idle.cpus_since, idle.gpus_since});
   return {summary, AmountsText(figures) + '\n' + gpus.Encode()};
 }
 
@@ -36,7 +36,8 @@ StartedJob StartedJob::From(StoredSummary stored) {
   const std::vector<Amount> figures = ParseAmounts(TakeUntil(text, '\n'), 8);
   job.nodes.standing = {figures[0].value_or(0), figures[1], figures[2] == 1,
                         figures[5] == 1,        figures[3], figures[4]};
-  job.idle_since = {figures[6], figures[7]};
+  job.idle = {figures[6], figures[7]};
+  job.recent = {job.summary.cpu_held_seconds.value_or(0), job.summary.cpu_used_seconds.value_or(0)};
   job.gpus.Decode(text);
   return job;
 }
@@ -118,7 +119,7 @@ Findings StartedJob::Find(const Job& job, const UsageEvidence& evidence,
 
 bool StartedJob::NoteExceptions(const Job& job, const ExceptionRules& rules, double state_since,
                                 double now) {
-  const IdleSince before = std::exchange(idle_since, {});
+  const Idleness before = std::exchange(idle, {});
   for (const std::string_view exception : ExceptionsOf(job, rules)) {
     summary.NoteException(exception);
     const Thresholds& thresholds = rules.For(job.owner->queue);
@@ -126,14 +127,37 @@ bool StartedJob::NoteExceptions(const Job& job, const ExceptionRules& rules, dou
       const Amount allowed =
           Product(job.resources.cpus, thresholds.idle_below * thresholds.idle_window);
       const bool never_worked = job.usage.cpu_seconds && job.usage.cpu_seconds < allowed;
-      idle_since.cpus = before.cpus.value_or(
+      idle.cpus_since = before.cpus_since.value_or(
           never_worked ? state_since : std::max(state_since, now - thresholds.idle_window));
     } else if (exception == kIdleGpu) {
-      idle_since.gpus =
-          before.gpus.value_or(std::max(state_since, now - thresholds.idle_gpu_window));
+      idle.gpus_since =
+          before.gpus_since.value_or(std::max(state_since, now - thresholds.idle_gpu_window));
     }
   }
-  return idle_since.cpus || idle_since.gpus;
+  return idle.cpus_since || idle.gpus_since;
+}
+
+void StartedJob::NoteRecentUse(const Job& job, const Findings& findings,
+                               const Thresholds& thresholds, double now) {
+  // A scheduler brings its figures up to date less often than the nodes do.
+  const double span =
+      std::min(thresholds.idle_window, summary.cpu_by == MeasuredBy::kNodes ? 120.0 : 300.0);
+  const Amount held = Unused(summary.cpu_held_seconds, recent.held_seconds);
+  if (held && summary.cpu_used_seconds && job.resources.cpus && *held >= span * *job.resources.cpus) {
+    recent = {*summary.cpu_held_seconds, *summary.cpu_used_seconds,
+              Ratio(Unused(summary.cpu_used_seconds, recent.used_seconds), held)};
+  }
+  const double age = now - summary.start_time - summary.cpu_until;
+  busy_ratio = age <= std::max(kEvidenceLasts, thresholds.idle_window / 2) ? recent.ratio : Amount();
+  if (!busy_ratio && idle.cpus_since) busy_ratio = 0;
+  // It may work where its own counter does not see.
+  if (busy_ratio && job.nodes.size() > 1) busy_ratio = std::max(busy_ratio, LeastUse(findings));
+
+  unused_gpus.reset();
+  if (!(job.resources.gpus > 0) || (!gpus.IsCovered(now) && findings.gpus.idle == 0)) return;
+  Thresholds lately = thresholds;
+  lately.idle_gpu_window = std::min(thresholds.idle_gpu_window, 300.0);
+  unused_gpus = gpus.Find(job, now, lately, summary).idle;
 }
 
 void StartedJob::ForgetTimes() {
@@ -157,6 +181,7 @@ void StartedJob::ForgetWindows() {
   scheduler = {};
   nodes.ForgetWindows();
   gpus.ForgetWindows(summary);
+  recent.ratio = busy_ratio = unused_gpus = std::nullopt;
   measurement.reset();
 }
 

@@ -23,6 +23,13 @@ struct StartedJob {
     double time = 0;
   };
 
+  // The summary's CPU time when `ratio` was last worked out.
+  struct RecentUse {
+    double held_seconds = 0;
+    double used_seconds = 0;
+    Amount ratio;
+  };
+
   StoredSummary ToStore() const;
   static StartedJob From(StoredSummary stored);
 
@@ -35,6 +42,9 @@ struct StartedJob {
   Findings Find(const Job& job, const UsageEvidence& evidence, const Thresholds& thresholds);
   // Takes in the job's exceptions of this poll. Returns whether it or one of its GPUs is idle.
   bool NoteExceptions(const Job& job, const ExceptionRules& rules, double state_since, double now);
+  // Sets `busy_ratio` and `unused_gpus` of a running job. Call it after FillUsage.
+  void NoteRecentUse(const Job& job, const Findings& findings, const Thresholds& thresholds,
+                     double now);
   // After a suspension.
   void ForgetWindows();
   // After a step of the clock. Its peaks stay.
@@ -44,7 +54,11 @@ struct StartedJob {
   CpuUsageWindow scheduler;
   NodeUsage nodes;
   GpuUsage gpus;
-  IdleSince idle_since;
+  Idleness idle;
+  // Over the last few minutes, where the verdicts look at a whole window.
+  Amount busy_ratio;
+  Amount unused_gpus;
+  RecentUse recent;
   std::unique_ptr<Measurement> measurement;  // The scheduler's latest.
   double listed_at = 0;                      // When AddListed last took in its memory.
   double held_until = -1;                    // The `cpu_until` for which `cpu_held_seconds` holds.

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "exporter/accounting/measures.h"
+#include "exporter/tracking/blocking_waste.h"
+
 namespace batchsight {
 namespace {
 
@@ -20,7 +23,7 @@ constexpr size_t kMostUnstored = 200'000;
 
 void UsageTracker::BeginPoll(const std::vector<Job>& jobs, double now) {
   ++poll_;
-  now_ = now;
+  last_poll_at_ = std::exchange(now_, now);
   due_.clear();
   if (periods_.empty()) return;
   raw_ids_.clear();
@@ -64,7 +67,8 @@ void UsageTracker::AddPeriods(const Job& job, double since, const Thresholds& th
   }
 }
 
-bool UsageTracker::Judge(Job& job, const Sight& sight, const Thresholds& thresholds, Entry& entry) {
+bool UsageTracker::Judge(Job& job, const Sight& sight, const Thresholds& thresholds, Entry& entry,
+ Findings& findings) {
   StartedJob& started = entry.job;
   const double window = thresholds.idle_window;
   if (const auto sample = std::exchange(entry.sample, nullptr);
@@ -83,7 +87,7 @@ bool UsageTracker::Judge(Job& job, const Sight& sight, const Thresholds& thresho
     job.usage.memory_bytes = evidence.sample->memory_bytes;
   }
   const bool has_changed = started.scheduler.Add(job, evidence, thresholds);
-  const Findings findings = started.Find(job, evidence, thresholds);
+  findings = started.Find(job, evidence, thresholds);
   JudgeUse(findings, thresholds, job);
   if (findings.gpus.idle > 0) gpus_[job.id].idle = findings.gpus.idle;
   if (started.gpus.IsCovered(now_)) {
@@ -108,10 +112,14 @@ bool UsageTracker::Note(Job& job, const Sight& sight, const ExceptionRules& rule
   Entry& entry = EntryOf(job, sight);
   const Thresholds& thresholds = rules.For(job.owner->queue);
   AddPeriods(job, sight.state_since, thresholds, entry.job);
-  const bool has_changed = job.state == JobState::kRunning && Judge(job, sight, thresholds, entry);
+  Findings findings;
+  const bool is_running = job.state == JobState::kRunning;
+  const bool has_changed = is_running && Judge(job, sight, thresholds, entry, findings);
   entry.job.FillUsage(job, now_);
   const bool is_idle = entry.job.NoteExceptions(job, rules, sight.state_since, now_);
-  if (is_idle) idle_[job.id] = entry.job.idle_since;
+  if (is_idle) idle_[job.id] = entry.job.idle;
+  if (is_running) entry.job.NoteRecentUse(job, findings, thresholds, now_);
+  listed_.push_back({&job, &entry.job, sight.state_since});
   if (std::exchange(entry.was_idle, is_idle) != is_idle) entry.store_at = 0;
   return has_changed;
 }
@@ -122,29 +130,106 @@ void UsageTracker::End(std::unique_ptr<Entry> entry) {
   job.summary.end_time = now_;
   if (job.summary.HasAnything() && unstored_.size() < kMostUnstored)
     unstored_.push_back(job.ToStore());
-  if (!job.nodes.raw_id().empty()) ended_.push_back(std::move(job));
+  if (!job.nodes.raw_id().empty() || nodes_.has_watts()) ended_.push_back(std::move(job));
 }
 
-void UsageTracker::EndPoll(JobListing& listing) {
+void UsageTracker::SplitEnergy(const EnergyOptions& options, Charges& charges) {
+  if (!energy_.HasWork(periods_, nodes_)) return;
+  std::vector<EnergyTracker::Running> running;
+  for (const auto& [job, started, since] : listed_) {
+    if (job->state != JobState::kRunning) continue;
+    running.push_back({job, started->summary.start_time, std::max(since, started->summary.start_time),
+                       started->busy_ratio, started->idle.cpus_since.has_value()});
+  }
+  absl::flat_hash_map<std::pair<ShortText, double>, JobSummary*> ended;
+  for (StartedJob& job : ended_) ended[{job.summary.id, job.summary.start_time}] = &job.summary;
+  energy_.Note({now_, running, last_period_.get(), periods_, nodes_, options}, charges,
+               [&](const ShortText& id, double start, Meter meter, double joules, double seconds) {
+                 const auto entry = jobs_.find(id);
+                 if (entry != jobs_.end() && entry->second->job.summary.start_time == start) {
+                   entry->second->job.summary.AddEnergy(meter, joules, seconds);
+                 } else if (const auto summary = ended.find({id, start}); summary != ended.end()) {
+                   summary->second->AddEnergy(meter, joules, seconds);
+                 }
+               });
+}
+
+void UsageTracker::CountBlockingWaste(const std::vector<Job>& jobs, Charges& charges) {
+  // A job that sleeps still wakes now and then.
+  constexpr double kNearlyUnused = 0.1;
+  if (!nodes_.IsCurrent(now_)) return;
+  const double gap = now_ - last_poll_at_;
+  std::vector<UnusedResources> unused;
+  std::vector<const Listed*> wasters;
+  const auto add = [&](const Listed& row, const BlockingWaste& waste) {
+    const double seconds = gap > kLongestPollGap ? 0 : std::clamp(now_ - row.since, 0.0, std::max(0.0, gap));
+    const std::array<Amount, 2> amounts = {
+        row.started->busy_ratio ? waste.cpus * seconds : Amount(),
+        row.started->unused_gpus ? waste.gpus * seconds : Amount()};
+    MeasuredUse& use = row.started->summary.use;
+    // An owner's series begins at 0 with its first measured job.
+    if (amounts[0] > 0 || amounts[1] > 0 || (amounts[0] && !use.blocking_cpu_seconds) ||
+        (amounts[1] && !use.blocking_gpu_seconds)) {
+      AddTo(charges.Of(row.job->owner).blocking_seconds, amounts);
+    }
+    AddTo({&use.blocking_cpu_seconds, 1}, std::span(amounts).first(1));
+    AddTo({&use.blocking_gpu_seconds, 1}, std::span(amounts).last(1));
+  };
+  for (const Listed& row : listed_) {
+    const StartedJob& started = *row.started;
+    if (row.job->state != JobState::kRunning || (!started.busy_ratio && !started.unused_gpus)) continue;
+    const Amount cpus = Product(row.job->resources.cpus, Unused(1, started.busy_ratio));
+    const UnusedResources own{row.job->nodes, std::floor(cpus.value_or(0) + kNearlyUnused),
+                              started.unused_gpus.value_or(0)};
+    if (own.cpus == 0 && own.gpus == 0) {
+      add(row, {});
+      continue;
+    }
+    unused.push_back(own);
+    wasters.push_back(&row);
+  }
+  const std::vector<BlockingWaste> found = FindBlockingWaste(unused, jobs, nodes_, now_);
+  for (size_t i = 0; i < found.size(); ++i) {
+    add(*wasters[i], found[i]);
+    if (const auto idle = idle_.find(wasters[i]->job->id); idle != idle_.end())
+      idle->second.waiting_jobs = found[i].waiting_jobs;
+  }
+}
+
+void UsageTracker::EndPoll(JobListing& listing, const EnergyOptions& energy, Charges& charges) {
   absl::erase_if(jobs_, [&](auto& entry) {
     if (entry.second->poll == poll_) return false;
     End(std::move(entry.second));
     return true;
   });
+  std::vector<MeasuredUse> before;
+  before.reserve(ended_.size());
+  for (const StartedJob& job : ended_) before.push_back(job.summary.use);
+  SplitEnergy(energy, charges);
+  CountBlockingWaste(listing.jobs, charges);
+  for (const Listed& row : std::exchange(listed_, {})) {
+    const MeasuredUse& use = row.started->summary.use;
+    JobUsage& usage = row.job->usage;
+    usage.energy_joules = use.energy_joules;
+    usage.metered_seconds = use.metered_seconds;
+    usage.blocking_cpu_seconds = use.blocking_cpu_seconds;
+    usage.blocking_gpu_seconds = use.blocking_gpu_seconds;
+  }
   // Many jobs use the most memory just before they end.
-  for (StartedJob& job : ended_) {
-    const MeasuredUse before = job.summary.use;
+  for (size_t i = 0; i < ended_.size(); ++i) {
+    StartedJob& job = ended_[i];
     for (const SharedPeriod& period : periods_) {
       if (period->time() > job.summary.start_time && period->from() < job.summary.end_time)
         job.nodes.AddMemory(*period, job.summary);
     }
-    if (job.summary.use != before && unstored_.size() < kMostUnstored)
+    if (job.summary.use != before[i] && unstored_.size() < kMostUnstored)
       unstored_.push_back(job.ToStore());
   }
   if (!periods_.empty()) last_period_ = periods_.back();
   periods_.clear();
+  const double lag = last_period_ && last_period_->has_energy() ? EnergyTracker::kEndIsMeteredWithin : 0;
   const double read_until =
-      std::max(last_period_ ? last_period_->time() : 0, now_ - kEvidenceLasts);
+      last_period_ ? std::max(last_period_->time() - lag, now_ - kEvidenceLasts) : now_;
   while (!ended_.empty() && ended_.front().summary.end_time <= read_until) ended_.pop_front();
 
   listing.gpus = std::exchange(gpus_, {});
@@ -160,6 +245,8 @@ void UsageTracker::Clear() {
   }
   periods_.clear();
   ended_.clear();
+  energy_.ForgetJobs();
+  now_ = 0;
 }
 
 std::vector<std::string> UsageTracker::TakeJobsToMeasure(size_t most) {

@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "exporter/tracking/energy_tracker.h"
 #include "exporter/tracking/job_listing.h"
 #include "exporter/tracking/node_reports.h"
 #include "exporter/tracking/started_job.h"
@@ -36,7 +37,7 @@ class UsageTracker {
   void BeginPoll(const std::vector<Job>& jobs, double now);
   // For each job that has started and not ended. Returns whether WindowsOf has changed.
   bool Note(Job& job, const Sight& sight, const ExceptionRules& rules);
-  void EndPoll(JobListing& listing);
+  void EndPoll(JobListing& listing, const EnergyOptions& energy, Charges& charges);
   // After a step of the clock, no time that it holds means anything.
   void Clear();
 
@@ -44,6 +45,7 @@ class UsageTracker {
   std::optional<JobSummary> SummaryOf(const ShortText& id) const;
   void Restore(StoredSummary stored);
   void Restore(const ShortText& id, CpuUsageWindow windows);
+  EnergyTracker& energy() { return energy_; }
   // Those of the jobs that have ended, and of these running ones.
   enum class Running : uint8_t { kOmitted, kDue, kAll };
   std::vector<StoredSummary> TakeSummaries(Running running);
@@ -64,15 +66,28 @@ class UsageTracker {
     ShortText raw_id;
   };
 
+  // A row of the present poll.
+  struct Listed {
+    Job* job = nullptr;
+    StartedJob* started = nullptr;
+    double since = 0;
+  };
+
   Entry& EntryOf(const Job& job, const Sight& sight);
   void AddPeriods(const Job& job, double since, const Thresholds& thresholds, StartedJob& started);
-  bool Judge(Job& job, const Sight& sight, const Thresholds& thresholds, Entry& entry);
+  bool Judge(Job& job, const Sight& sight, const Thresholds& thresholds, Entry& entry,
+             Findings& findings);
+  void SplitEnergy(const EnergyOptions& options, Charges& charges);
+  void CountBlockingWaste(const std::vector<Job>& jobs, Charges& charges);
   void End(std::unique_ptr<Entry> entry);
 
   const double cpu_lag_;
   uint32_t poll_ = 0;
   double now_ = 0;
+  double last_poll_at_ = 0;
   NodeReports nodes_;
+  EnergyTracker energy_;
+  std::vector<Listed> listed_;
   absl::flat_hash_map<ShortText, std::unique_ptr<Entry>> jobs_;
   std::vector<SharedPeriod> periods_;       // Since the last poll, oldest first.
   SharedPeriod last_period_;                // Before those.
@@ -82,7 +97,7 @@ class UsageTracker {
   std::vector<DueJob> due_;                          // As of the last poll.
   absl::flat_hash_map<ShortText, ShortText> asked_;  // Ids by raw id.
   absl::flat_hash_map<ShortText, JobGpus> gpus_;     // For the listing.
-  absl::flat_hash_map<ShortText, IdleSince> idle_;
+  absl::flat_hash_map<ShortText, Idleness> idle_;
 };
 
 }  // namespace batchsight

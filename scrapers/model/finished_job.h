@@ -46,6 +46,13 @@ struct MeasuredUse {
   Amount gpu_seconds;
   Amount gpu_used_seconds;
   Amount gpus_used;  // Those that ever worked.
+
+  Amount energy_joules;    // Its share of its nodes' meters.
+  Amount metered_seconds;  // The part of the run that this covers, as a mean over its nodes.
+  Amount meters;           // A bit for each Meter.
+  // What it held and did not use, while waiting jobs could have used it.
+  Amount blocking_cpu_seconds;
+  Amount blocking_gpu_seconds;
 };
 
 // One attempt at a job or array task, from accounting. Ids wrap and jobs are rerun, so it takes
@@ -81,6 +88,8 @@ struct FinishedJob {
   Amount peak_gpus_busy;
   Amount peak_gpu_memory_bytes;
   Amount energy_joules;
+  // That energy is of its whole nodes, as in Slurm, and other jobs may have run there too.
+  bool shares_energy = false;
   Amount billing_rate;  // Service units an hour, where the scheduler weighs jobs itself.
   std::vector<std::string> nodes;
 

@@ -89,6 +89,11 @@ struct JobUsage {
   Amount measured_cpu_used_seconds;
   Amount measured_gpu_seconds;
   Amount measured_gpu_used_seconds;
+  // See MeasuredUse.
+  Amount energy_joules;
+  Amount metered_seconds;
+  Amount blocking_cpu_seconds;
+  Amount blocking_gpu_seconds;
 };
 
 // A job, an array task, a part of a heterogeneous job, or the waiting remainder of an array.

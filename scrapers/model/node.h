@@ -59,6 +59,7 @@ struct Node {
   Amount load1;
   Amount cpu_utilization_ratio;
   Amount pages_per_second;
+  Amount power_watts;
   Amount cpu_factor;  // Speed against the site's reference host.
   Amount processors;  // Those of the hardware, where `cpus` counts job slots.
   // The parts of `cpus_allocated`, where the scheduler tells them apart.

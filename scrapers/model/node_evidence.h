@@ -1,6 +1,11 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "scrapers/model/short_text.h"
@@ -33,6 +38,25 @@ struct GpuEvidence {
   Amount peak_activity;
 };
 
+// A node's own meters, the most complete first; the power that the scheduler reports for the node;
+// and its GPUs alone. The ledger stores these numbers.
+enum class Meter : uint8_t { kCray, kIpmi, kAcpi, kRapl, kScheduler, kGpu };
+inline constexpr size_t kHostMeters = 4;
+inline constexpr auto kMeterNames =
+    std::to_array<std::string_view>({"cray", "ipmi", "acpi", "rapl", "scheduler", "gpu"});
+
+// Counters since the node role started.
+struct MeterEvidence {
+  Amount joules;
+  Amount seconds;
+};
+
+struct EnergyEvidence {
+  Instant read_at;  // By the node's own clock.
+  std::array<MeterEvidence, kHostMeters> meters;
+  std::vector<std::pair<ShortText, double>> card_joules;
+};
+
 struct NodeEvidence {
   std::string name;
   // By the node's own clock. Each is unknown if that part of the node did not report.
@@ -41,6 +65,7 @@ struct NodeEvidence {
   Amount user_cpu_seconds;        // Of the whole node, since it booted.
   std::vector<JobEvidence> jobs;  // In order of id.
   std::vector<GpuEvidence> gpus;
+  std::optional<EnergyEvidence> energy;
 };
 
 // Of the period from `from` to `time`, in Unix seconds.

@@ -69,6 +69,18 @@ or label_replace(
     unless on (node) hpc_gpu_info{$OURS}),
   "figure", "activity", "", ""))q";
 
+constexpr std::string_view kEnergyQuery = R"(
+label_replace(max by (node, meter) (hpc_host_energy_joules_total{$OURS}), "figure", "joules", "", "")
+or label_replace(
+  max by (node, meter) (hpc_host_metered_seconds_total{$OURS}), "figure", "seconds", "", "")
+or label_replace((
+    max by (node) (batchsight_source_last_success_timestamp_seconds{source="energy",$OURS})
+    or max by (node) (timestamp(hpc_host_energy_joules_total{$OURS})))
+  and on (node) hpc_host_energy_joules_total{$OURS}, "figure", "metered_at", "", "")
+or label_replace(max by (node, gpu) (hpc_gpu_energy_joules_total{$OURS})
+  or on (node) max by (node, gpu) (DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION{$OURS}) / 1000,
+  "figure", "card_joules", "", ""))";
+
 struct JobFigure {
   Amount JobEvidence::*member;
   std::string_view query;
@@ -110,6 +122,7 @@ class Reader {
   absl::StatusOr<EvidenceReading> Read() && {
     RETURN_IF_ERROR(ReadJobs());
     RETURN_IF_ERROR(ReadGpus());
+    RETURN_IF_ERROR(ReadEnergy());
     for (NodeEvidence& node : reading_.nodes) std::ranges::sort(node.jobs, {}, &JobEvidence::id);
     return std::move(reading_);
   }
@@ -145,6 +158,22 @@ class Reader {
     }));
     return Ask(kGpuJobsQuery,
                [&](const Sample& sample) { GpuOf(sample).jobs.emplace_back(sample.job_id); });
+  }
+
+  absl::Status ReadEnergy() {
+    return Ask(kEnergyQuery, [&](const Sample& sample) {
+      const auto energy = [&]() -> EnergyEvidence& {
+        std::optional<EnergyEvidence>& known = NodeOf(sample).energy;
+        return known ? *known : known.emplace();
+      };
+      if (sample.figure == "metered_at") energy().read_at = sample.value;
+      if (sample.figure == "card_joules") energy().card_joules.emplace_back(sample.gpu, sample.value);
+      const auto meter =
+          static_cast<size_t>(std::ranges::find(kMeterNames, sample.meter) - kMeterNames.begin());
+      if (meter >= kHostMeters) return;
+      if (sample.figure == "joules") energy().meters.at(meter).joules = sample.value;
+      if (sample.figure == "seconds") energy().meters.at(meter).seconds = sample.value;
+    });
   }
 
   absl::Status ReadGpuUse(const char* over_time, Amount GpuEvidence::*utilization,

@@ -40,6 +40,7 @@ Sample SampleOf(simdjson::dom::object labels) {
     if (name == "job_id") sample.job_id = text;
     if (name == "gpu") sample.gpu = text;
     if (name == "mig") sample.mig = text;
+    if (name == "meter") sample.meter = text;
     if (name == "figure") sample.figure = text;
   }
   return sample;

@@ -15,6 +15,7 @@ struct Sample {
   std::string_view job_id;
   std::string_view gpu;
   std::string_view mig;
+  std::string_view meter;
   std::string_view figure;
   double value = 0;
 };

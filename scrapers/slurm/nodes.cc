@@ -7,6 +7,7 @@
 #include "scrapers/slurm/fields.h"
 #include "scrapers/slurm/gpu_pools.h"
 #include "scrapers/slurm/node_state.h"
+#include "scrapers/slurm/outcome.h"
 #include "scrapers/slurm/records.h"
 #include "scrapers/text/strings.h"
 #include "scrapers/text/values.h"
@@ -65,6 +66,7 @@ Node ReadNode(const Record& record, const ParseContext& context) {
       .memory_withheld_bytes = ParseBytes(record["MemSpecLimit"], kMebibyte),
       .memory_free_bytes = ParseBytes(record["FreeMem"], kMebibyte),
       .load1 = ParseCount(record["CPULoad"]),
+      .power_watts = IfMeasured(ParseCount(record["CurrentWatts"])),
       .gpus =
           GpuPools({record["Gres"], record["GresUsed"], record["CfgTRES"], record["AllocTRES"]}),
   };

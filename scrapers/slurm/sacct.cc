@@ -100,6 +100,7 @@ void ReadRun(const Row& row, const ParseContext& context, FinishedJob& job,
   job.run_seconds = ParseCount(row[kElapsed]);
   TrimToResize(job);
   job.energy_joules = IfMeasured(ParseBytes(row[kEnergy], 1));
+  job.shares_energy = job.energy_joules.has_value();
   std::string_view exit = row[kExit];
   const Amount exit_code = ParseCount(TakeUntil(exit, ':'));
   ApplyExit(exit_code, ParseCount(exit), job);

@@ -46,6 +46,7 @@ void ReadRun(const Json& record, FinishedJob& job, Parsed<FinishedJob>& parsed) 
   const std::string tres = TresText(record["tres"]["allocated"]);
   slurm::ApplyTres(tres, job);
   job.energy_joules = slurm::IfMeasured(slurm::TresValue(tres, "energy"));
+  job.shares_energy = job.energy_joules.has_value();
   job.start_time = record["time"]["start"].Time();
   job.run_seconds = record["time"]["elapsed"].Count();
   slurm::TrimToResize(job);

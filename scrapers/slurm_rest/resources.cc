@@ -8,6 +8,7 @@
 #include "scrapers/slurm/gres.h"
 #include "scrapers/slurm/hostlist.h"
 #include "scrapers/slurm/node_state.h"
+#include "scrapers/slurm/outcome.h"
 #include "scrapers/slurm/partitions.h"
 #include "scrapers/slurm_rest/parsers.h"
 #include "scrapers/slurm_rest/reply.h"
@@ -59,6 +60,7 @@ Node ReadNode(const Json& record) {
       .memory_withheld_bytes = Mebibytes(record["specialized_memory"]),
       .memory_free_bytes = Times(record["free_mem"].Or(record["free_memory"]).Count(), kMebibyte),
       .load1 = load ? Amount(*load / 100) : std::nullopt,
+      .power_watts = slurm::IfMeasured(record["energy"]["current_watts"].Count()),
       .gpus = slurm::GpuPools({record["gres"].Text(), record["gres_used"].Text(),
                                record["tres"].Text(), record["tres_used"].Text()}),
   };
