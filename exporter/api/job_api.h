@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string_view>
 
 #include "exporter/access/viewer.h"
+#include "exporter/accounting/wait_store.h"
 #include "exporter/http/server.h"
 #include "exporter/ledger/transaction.h"
 #include "exporter/metrics/options.h"
@@ -21,6 +23,8 @@ struct JobSources {
   const MetricsOptions& options;
   std::string_view scheduler;  // The value of --scheduler.
   const Viewer& viewer;
+  // RecentWaits, or a recent result of it.
+  std::function<std::shared_ptr<const WaitsByQueue>(const ReadTransaction&)> recent_waits;
 };
 
 // The replies to /api/v1/jobs and /api/v1/jobs/ID. See docs/api.md.

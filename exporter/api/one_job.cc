@@ -5,6 +5,7 @@
 
 #include "exporter/accounting/arrays.h"
 #include "exporter/accounting/job_store.h"
+#include "exporter/accounting/wait_comparison.h"
 #include "exporter/api/job_api.h"
 #include "exporter/api/job_lookup.h"
 #include "exporter/api/json_reply.h"
@@ -47,12 +48,20 @@ Needs NeedsOfScript(const ReadTransaction& transaction, const FinishedJob& recor
   return needs;
 }
 
+void AddAdviceAndWaits(const ReadTransaction& transaction, const Needs& needs,
+                       std::string_view queue, const JobSources& sources, Json& job) {
+  AddAdvice(needs, sources.scheduler, job);
+  if (AsksForMuchLess(needs))
+    AddWaitComparison(needs, *sources.recent_waits(transaction), queue, job);
+}
+
 void AddRecorded(const ReadTransaction& transaction, const FinishedJob& record,
                  const JobSources& sources, Json& job) {
   AddNodes(record.nodes, job);
   const std::optional<JobSummary> summary = FindSummary(transaction, record);
   AddSummary(summary ? &*summary : nullptr, &record, job);
-  AddAdvice(NeedsOfScript(transaction, record, sources), sources.scheduler, job);
+  AddAdviceAndWaits(transaction, NeedsOfScript(transaction, record, sources), record.owner.queue,
+                    sources, job);
 }
 
 Json UnfinishedJson(const Job& listed, const JobSources& sources) {
@@ -115,11 +124,13 @@ Json ArrayJson(const ReadTransaction& transaction, std::string_view id, const Jo
       tasks.push_back(ListedJson(*task, nullptr, sources));
   }
   Needs needs;
+  std::string queue;
   ForEachAttemptInArray(transaction, id, [&](const FinishedJob& attempt, bool is_last) {
     if (!sources.viewer.Sees(attempt.owner)) return;
     // Ids wrap.
     if (!listed.empty() && attempt.owner.user != listed.front()->owner->user) return;
     needs.Add(attempt);
+    queue = attempt.owner.queue;
     if (!is_last || (unfinished.contains(attempt.id) && !attempt.id.ends_with('*'))) return;
     unrecorded.erase(attempt.id);
     tally[std::string(Name(attempt.outcome))] += static_cast<double>(attempt.tasks);
@@ -137,7 +148,7 @@ Json ArrayJson(const ReadTransaction& transaction, std::string_view id, const Jo
   Json array = {{"job_id", JsonLabel(id)}};
   for (const auto& [name, count] : tally) SetNumber(array["tally"], name, count);
   needs.is_unfinished |= !unfinished.empty() || !unrecorded.empty();
-  AddAdvice(needs, sources.scheduler, array);
+  AddAdviceAndWaits(transaction, needs, queue, sources, array);
   array["array_tasks"] = std::move(tasks);
   return array;
 }

@@ -39,8 +39,14 @@ ClusterRoutes::Route ClusterRoutes::WithSources(WithJobs answer) {
     const ReadLedger read = std::bind_front(&Pipeline::Read, &cluster_.pipeline());
     return answer(request,
                   {snapshot, read, std::bind_front(&Pipeline::SummaryOf, &cluster_.pipeline()),
-                   *cluster_.options(), cluster_.kind().name, ViewerOf(request)});
+                   *cluster_.options(), cluster_.kind().name, ViewerOf(request),
+                   std::bind_front(&ClusterRoutes::CachedWaits, this)});
   };
+}
+
+std::shared_ptr<const WaitsByQueue> ClusterRoutes::CachedWaits(const ReadTransaction& transaction) {
+  return waits_.Get("", reading_waits_,
+                    [&] { return std::make_shared<const WaitsByQueue>(RecentWaits(transaction)); });
 }
 
 ClusterRoutes::Route ClusterRoutes::ApiRoute(const WithJobs& answer) {

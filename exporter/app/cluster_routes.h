@@ -5,6 +5,7 @@
 
 #include "exporter/cluster/cluster.h"
 #include "exporter/http/server.h"
+#include "exporter/web/cache.h"
 #include "exporter/web/pages.h"
 
 namespace batchsight {
@@ -30,10 +31,13 @@ class ClusterRoutes {
   Route WithSources(WithJobs answer);
   Route ApiRoute(const WithJobs& answer);
   Route PageRoute();
+  std::shared_ptr<const WaitsByQueue> CachedWaits(const ReadTransaction& transaction);
 
   Cluster& cluster_;
   const Config& config_;
   web::Pages pages_;
+  web::Cache<std::shared_ptr<const WaitsByQueue>> waits_{SteadySeconds};
+  std::mutex reading_waits_;
   std::mutex mutex_;  // Guards the rest.
   // Rendered on request, since a site with passwords never needs it.
   SharedDocument metrics_;

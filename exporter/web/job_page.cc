@@ -185,8 +185,8 @@ Content OneJobPage(const Visit& visit, const Json& job) {
 // Without a listing, only a record in the ledger says anything certain.
 absl::StatusOr<Json> FindRecord(std::string_view id, const JobSources& all) {
   const Snapshot empty{.jobs = std::make_shared<JobListing>()};
-  absl::StatusOr<Json> job =
-      FindJob(id, {empty, all.read_ledger, all.summary_of, all.options, all.scheduler, all.viewer});
+  absl::StatusOr<Json> job = FindJob(id, {empty, all.read_ledger, all.summary_of, all.options,
+                                          all.scheduler, all.viewer, all.recent_waits});
   if (job.ok() && job->contains("outcome")) return job;
   return absl::UnavailableError(ToAbsl(kJobsUnknown));
 }
