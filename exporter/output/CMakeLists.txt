@@ -1,2 +1,2 @@
 batchsight_library(output model text
-  absl::time fmt::fmt nlohmann_json::nlohmann_json PkgConfig::utf8proc spdlog::spdlog)
+  absl::time absl::statusor fmt::fmt mustache nlohmann_json::nlohmann_json PkgConfig::utf8proc spdlog::spdlog)

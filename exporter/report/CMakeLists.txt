@@ -1,2 +1,2 @@
-batchsight_library(report accounting exposition labels ledger metrics model output text
+batchsight_library(report accounting exposition labels ledger metrics model output text tracking
   absl::flat_hash_map absl::status absl::strings absl::time fmt::fmt)

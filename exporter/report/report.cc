@@ -88,6 +88,14 @@ class Sorter {
 
 }  // namespace
 
+void Totals::Add(const Totals& other) {
+  for (size_t i = 0; i < jobs.size(); ++i) jobs[i] += other.jobs[i];
+  AddTo(usage, other.usage);
+  AddTo(finished, other.finished);
+  started_jobs += other.started_jobs;
+  started_run_seconds += other.started_run_seconds;
+}
+
 Report EmptyReport(const ReadTransaction& transaction, const ReportRequest& request,
                    const Terms& terms) {
   Report report{request.by, request.zone, {request.from, request.to}};
@@ -113,7 +121,8 @@ void AddWholeJob(const FinishedJob& job, const RateHistory& rates, Totals& total
 }
 
 Report MakeReport(const ReadTransaction& transaction, const ReportRequest& request,
-                  const Terms& terms, const ShowProgress& show_progress) {
+                  const Terms& terms, const ShowProgress& show_progress,
+                  const VisitEnded& visit_ended) {
   Report report = EmptyReport(transaction, request, terms);
   if (!report.period.from || !report.period.to) return report;
   const double from = *report.period.from;
@@ -132,6 +141,12 @@ Report MakeReport(const ReadTransaction& transaction, const ReportRequest& reque
                                   totals);
                     });
     }
+    if (!visit_ended || !job.part.empty() || job.end_time >= *report.period.to ||
+        !Matches(job.owner, request.match)) {
+      return;
+    }
+    if (of_parts) return visit_ended(WithParts(transaction, job), owner);
+    visit_ended(job, owner);
   });
   const bool reprices = terms.rates_from == Terms::Source::kConfiguration;
   ForEachAccrual(transaction, from, [&](std::string_view, const Accrual& running) {

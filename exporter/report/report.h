@@ -32,6 +32,8 @@ struct ReportRequest {
 // A job counts in the period in which it ends, and so does its wait. Its other amounts are shared
 // out over the time that it ran.
 struct Totals {
+  void Add(const Totals& other);
+
   std::array<double, kOutcomes.size()> jobs{};  // By outcome.
   Usage usage;                                  // With running jobs.
   FinishedAmounts finished;
@@ -55,7 +57,11 @@ Report EmptyReport(const ReadTransaction& transaction, const ReportRequest& requ
 // Adds the whole of one attempt, whose CPU time includes that of its parts.
 void AddWholeJob(const FinishedJob& job, const RateHistory& rates, Totals& totals);
 
+// Gets a matching attempt that ended in the period, with the CPU time of its parts.
+using VisitEnded = std::function<void(const FinishedJob& job, OwnerId owner)>;
+
 Report MakeReport(const ReadTransaction& transaction, const ReportRequest& request,
-                  const Terms& terms, const ShowProgress& show_progress);
+                  const Terms& terms, const ShowProgress& show_progress,
+                  const VisitEnded& visit_ended = {});
 
 }  // namespace batchsight
