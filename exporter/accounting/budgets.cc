@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <limits>
 
+#include "exporter/accounting/feed.h"
 #include "exporter/accounting/job_store.h"
 #include "exporter/accounting/usage_pieces.h"
+#include "exporter/ledger/schema.h"
 
 namespace batchsight {
 namespace {
@@ -90,6 +92,27 @@ std::vector<BudgetSpend> Budgets::Spend(Transaction& transaction, const Accruals
   for (BudgetSpend& budget : budgets) {
     if (complete_since > budget.from.value_or(0)) budget.spent.reset();
   }
+  return budgets;
+}
+
+std::vector<BudgetSpend> ReadBudgets(const ReadTransaction& transaction,
+                                     const std::vector<BudgetRule>& rules, const RateHistory& rates,
+                                     absl::TimeZone zone) {
+  const Instant complete_since = RecallNumber(transaction.database, kCompleteSince);
+  std::vector<BudgetSpend> budgets;
+  double earliest = kNever;
+  for (const BudgetRule& rule : rules) {
+    BudgetSpend& budget = budgets.emplace_back(PresentPeriod(rule, transaction.now, zone));
+    if (complete_since > budget.from.value_or(0)) budget.spent.reset();
+    if (budget.spent) earliest = std::min(earliest, budget.from.value_or(0));
+  }
+  ForEachEndedSince(transaction, earliest, [&](const FinishedJob& job, OwnerId) {
+    Charge(budgets, job.owner, PiecesOf(job, rates), 1);
+  });
+  ForEachAccrual(transaction, earliest, [&](std::string_view, const Accrual& running) {
+    const Owner& owner = *transaction.owners.Get(running.owner);
+    Charge(budgets, owner, PiecesOf(running, owner.queue, rates), 1);
+  });
   return budgets;
 }
 

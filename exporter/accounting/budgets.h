@@ -29,4 +29,9 @@ class Budgets {
   std::vector<BudgetSpend> finished_;  // Without running jobs; empty before the first Spend.
 };
 
+// The same for a reader of the ledger, which goes through the records at each call.
+std::vector<BudgetSpend> ReadBudgets(const ReadTransaction& transaction,
+                                     const std::vector<BudgetRule>& rules, const RateHistory& rates,
+                                     absl::TimeZone zone);
+
 }  // namespace batchsight

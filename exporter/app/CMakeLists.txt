@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
-batchsight_library(app access accounting api cluster config console exposition gpu host http io
-  ledger metrics model node_role output polling push report snapshot source text tracking web
+batchsight_library(app access accounting api cluster config console digest exposition gpu host
+  html_report http io ledger mail metrics model node_role output polling push report snapshot source text
+  tracking web
   absl::status absl::strings CLI11::CLI11 fmt::fmt PkgConfig::re2 spdlog::spdlog Threads::Threads)
 
 add_executable(batchsight main.cc)

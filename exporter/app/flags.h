@@ -17,6 +17,9 @@ void AddSchedulerFlags(CLI::App& command, Config& config);
 void AddWebFlags(CLI::App& command, Config& config);
 void AddExternalUrlFlag(CLI::App& command, Config& config);
 
+// --web.external-url alone.
+void AddExternalUrlFlag(CLI::App& command, Config& config);
+
 // Where finished jobs come from, and where they are kept.
 void AddLedgerFlags(CLI::App& command, Config& config);
 

@@ -9,6 +9,8 @@
 #include "exporter/app/flags.h"
 #include "exporter/app/ledger_access.h"
 #include "exporter/app/progress_line.h"
+#include "exporter/app/report_flags.h"
+#include "exporter/html_report/html_report.h"
 #include "exporter/ledger/ledger_file.h"
 #include "exporter/report/backfill.h"
 #include "exporter/report/formats.h"
@@ -19,48 +21,52 @@
 namespace batchsight {
 namespace {
 
-struct ReportFlags {
-  ReportRequest request{.zone = SystemClock().Zone()};
-  std::string format = "table";
-  bool reprices = false;
-};
-
-GivenTerms GivenIn(const Config& config, bool reprices) {
-  GivenTerms given{.reprices = reprices};
-  if (config.file_keys.contains("billing")) given.billing = config.accounting.billing;
-  if (config.file_keys.contains("labels")) given.labels = config.metrics.labels;
-  return given;
-}
-
 absl::Status UseLedgerAlone(const Config& config, const UseHistory& use) {
   if (!config.accounting.path.empty())
     spdlog::warn("reading the ledger in {}, not --accounting.path", config.accounting.storage_path);
   return UseKeptLedger(config, use);
 }
 
-absl::Status PrintReport(Config config, ReportFlags flags) {
+// Of any report but that by job, which is written as it is read.
+absl::StatusOr<std::string> ReportText(const ReadTransaction& transaction, const Config& config,
+                                       const ReportFlags& flags, TimeUnit unit, Terms terms) {
+  std::optional<ProgressLine> progress(std::in_place, "Adding up");
+  const ShowProgress show = [&](double part) { progress->Show(part); };
+  if (flags.format == "html") {
+    if (terms.cluster.empty()) terms.cluster = config.cluster;
+    return MakeHtmlReport(transaction, flags.request, terms, config.metrics.exceptions, show);
+  }
+  const Report report = MakeReport(transaction, flags.request, terms, show);
+  progress.reset();
+  if (flags.format != "csv") return flags.format == "json" ? AsJson(report) : AsTable(report);
+  if (transaction.database.status().ok()) std::cerr << CoverageNote(report);
+  return AsCsv(report, unit);
+}
+
+absl::Status PrintReport(Config config, ReportFlags flags, const std::string& time_unit) {
   ReportRequest& request = flags.request;
   const std::string& format = flags.format;
   RETURN_IF_ERROR(CheckPeriod(request.from, request.to));
-  const GivenTerms given = GivenIn(config, flags.reprices || !HasLedger(config));
-  if (flags.reprices && !given.billing)
-    return absl::InvalidArgumentError("--reprice needs a --config.file with `billing`");
+  ASSIGN_OR_RETURN(const GivenTerms given, GivenTermsOf(config, flags));
   if (request.by.empty()) request.by = {"group"};
+  const bool is_by_job = std::ranges::count(request.by, kByJob) > 0;
+  if (is_by_job && format == "html")
+    return absl::InvalidArgumentError("--format html excludes --by job");
+  if (!time_unit.empty() && format != "csv")
+    return absl::InvalidArgumentError("--time-unit needs --format csv");
+  const TimeUnit unit = time_unit == "hours" ? TimeUnit::kHours : TimeUnit::kSeconds;
   const auto print = [&](const ReadTransaction& transaction) {
-    if (std::ranges::count(request.by, kByJob) > 0) {
-      const Report report = WriteJobReport(transaction, request,
-                                           TermsOf(transaction.database, given), format, std::cout);
+    const Terms terms = TermsOf(transaction.database, given);
+    if (is_by_job) {
+      const Report report = WriteJobReport(transaction, request, terms, format, unit, std::cout);
       RETURN_IF_ERROR(transaction.database.status());
       if (format == "csv") std::cerr << CoverageNote(report);
       return Flushed();
     }
-    std::optional<ProgressLine> progress(std::in_place, "Adding up");
-    const Report report = MakeReport(transaction, request, TermsOf(transaction.database, given),
-                                     [&](double part) { progress->Show(part); });
-    progress.reset();
+    const absl::StatusOr<std::string> text = ReportText(transaction, config, flags, unit, terms);
     RETURN_IF_ERROR(transaction.database.status());
-    std::cout << (format == "csv" ? AsCsv : format == "json" ? AsJson : AsTable)(report);
-    if (format == "csv") std::cerr << CoverageNote(report);
+    RETURN_IF_ERROR(text.status());
+    std::cout << *text;
     return Flushed();
   };
   if (HasLedger(config)) return UseLedgerAlone(config, print);
@@ -69,9 +75,7 @@ absl::Status PrintReport(Config config, ReportFlags flags) {
         fmt::format("there is no ledger in {}; leave out --storage.path to read the accounting",
                     config.accounting.storage_path));
   }
-  // A job that ran in the period cannot have ended before it.
-  if (request.from)
-    config.accounting.history = absl::ToDoubleSeconds(absl::Now() - TimeOf(*request.from)) + kHour;
+  if (request.from) ReachBackTo(*request.from, config);
   ASSIGN_OR_RETURN(const auto cluster, Cluster::Open(config, Purpose::kHistory));
   return ImportAndUse(*cluster, print);
 }
@@ -103,25 +107,6 @@ absl::Status PrintBackfill(const Config& config, BackfillRequest request) {
   return has_ledger ? UseLedgerAlone(config, print) : ImportAndUse(*cluster, print);
 }
 
-absl::Status SetColumns(const std::string& text, std::vector<std::string>& by) {
-  const auto is_no_label = [](std::string_view name) {
-    return name == kByDay || name == kByMonth || name == kByJob;
-  };
-  for (const std::string_view word : Words(text, ", ")) {
-    const std::string name = Lower(word);
-    if (OwnerFieldNamed(name) == nullptr && !is_no_label(name)) {
-      std::string names;
-      for (const OwnerField& field : kOwnerFields) names += fmt::format("{}, ", field.label);
-      return absl::InvalidArgumentError(
-          fmt::format("\"{}\" is none of {}day, month and job", word, names));
-    }
-    if (std::ranges::count(by, name) == 0) by.push_back(name);
-  }
-  return std::ranges::count_if(by, is_no_label) > 1
-             ? absl::InvalidArgumentError("give only one of day, month and job")
-             : absl::OkStatus();
-}
-
 absl::Status SetLabels(const std::string& text, std::map<std::string, std::string>& labels) {
   for (const std::string_view pair : Words(text, ",")) {
     std::string name;
@@ -137,24 +122,13 @@ absl::Status SetLabels(const std::string& text, std::map<std::string, std::strin
 
 void AddReport(Program& program, Config& config) {
   const auto flags = std::make_shared<ReportFlags>();
-  ReportRequest* request = &flags->request;
-  CLI::App& command =
-      AddSubcommand(program, "report", "Print exact usage for a period", config,
-                    [=](const Config& read) { return ExitCodeOf(PrintReport(read, *flags)); });
-  AddCustomFlag(command, "--by", "LABEL,...", "group", "Owner labels, and day, month or job",
-                [=](const std::string& text) { return SetColumns(text, request->by); });
-  AddDateFlag(command, "--from", request->from, "Local time (default: the first record)");
-  AddDateFlag(command, "--to", request->to, "Not included (default: after the last record)");
-  AddChoiceFlag(command, "--format", {"table", "csv", "json"}, flags->format,
-                "The form of the report");
-  command.add_flag("--reprice", flags->reprices,
-                   "Apply the rates of --config.file to the whole period, whatever held then");
-  for (const OwnerField& field : kOwnerFields) {
-    AddTextFlag(command, fmt::format("--{}", field.label), "NAME", request->match.*field.member,
-                "Count only these jobs");
-  }
-  AddLedgerFlags(command, config);
-  AddSchedulerFlags(command, config);
+  const auto time_unit = std::make_shared<std::string>();
+  CLI::App& command = AddSubcommand(
+      program, "report", "Print exact usage for a period", config,
+      [=](const Config& read) { return ExitCodeOf(PrintReport(read, *flags, *time_unit)); });
+  AddReportFlags(command, {"table", "csv", "json", "html"}, *flags, config);
+  AddChoiceFlag(command, "--time-unit", {"seconds", "hours"}, *time_unit,
+                "Of the times in CSV (default: seconds)");
 }
 
 void AddBackfill(Program& program, Config& config) {

@@ -1,3 +1,4 @@
+#include "exporter/app/digest_command.h"
 #include "exporter/app/flags.h"
 #include "exporter/app/history.h"
 #include "exporter/app/job_commands.h"
@@ -22,6 +23,7 @@ void AddSubcommands(Program& program, Config& config) {
   AddPasswordSubcommand(program, config);
   AddNodeSubcommand(program);
   AddHistorySubcommands(program, config);
+  AddDigestSubcommand(program, config);
   AddLedgerSubcommands(program, config);
   AddJobSubcommands(program);
 }

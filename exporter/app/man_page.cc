@@ -23,7 +23,8 @@ batchsight \- Prometheus exporter for HPC batch schedulers
 .SH DESCRIPTION
 batchsight reads Slurm, Grid Engine, Torque, PBS or LSF in the background,
 and serves metrics of its jobs, queues and nodes to Prometheus.
-It also lists and shows jobs on the command line.
+It also lists and shows jobs on the command line, writes usage reports,
+and mails users a digest of what their jobs left unused.
 .SH OPTIONS
 )";
 
@@ -40,13 +41,13 @@ No scheduler is configured on this host.
 .SH FILES
 .TP
 .IR /etc/default/batchsight ", " /etc/default/batchsight\-node
-The flags and the environment of the two systemd units.
+The flags and the environment of the systemd units.
 .TP
 .I /etc/batchsight/batchsight.yml
 The configuration file of batchsight.service.
 .TP
 .I /var/lib/batchsight
-Its ledger of finished jobs.
+Its ledger of finished jobs, and digest.log, which says who has been sent which digest.
 .SH SEE ALSO
 The manual, in
 .I share/doc/batchsight

@@ -69,6 +69,7 @@ absl::Status ReadConfigFile(Config& config) {
         "autoscaler",
         "billing",
         "budgets",
+        "digest",
         "disk",
         "energy",
         "exceptions",
@@ -84,6 +85,7 @@ absl::Status ReadConfigFile(Config& config) {
     config.access = ReadAccess(top["access"]);
     ReadSchedulers(top, config.schedulers);
     ReadAccounting(top, config.accounting);
+    config.digest = ReadDigest(top["digest"]);
     config.metrics.exceptions = ReadExceptionRules(top);
     config.metrics.autoscaler = ReadAutoscaler(top["autoscaler"]);
     config.metrics.energy = ReadEnergy(top["energy"]);

@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "exporter/access/options.h"
 #include "exporter/accounting/options.h"
+#include "exporter/config/digest_config.h"
 #include "exporter/config/prometheus_config.h"
 #include "exporter/metrics/options.h"
 #include "exporter/polling/options.h"
@@ -62,6 +63,7 @@ struct Config {
   SchedulerSettings schedulers;
   std::vector<quota::FilesystemSettings> filesystems;
   AccountingOptions accounting;
+  DigestOptions digest;
   PollOptions poll;
   MetricsOptions metrics;
   std::map<std::string, std::string> file_keys;  // The text of each top key, to notice changes.

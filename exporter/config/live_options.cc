@@ -15,8 +15,8 @@ void WarnOfKeysThatNeedARestart(const Config& running, const Config& edited) {
   std::vector<std::pair<std::string, std::string>> differences;
   std::ranges::set_symmetric_difference(running.file_keys, edited.file_keys,
                                         std::back_inserter(differences));
-  std::set<std::string> handled = {"autoscaler", "exceptions", "host_groups", "labels",
-                                   "pending_history"};
+  std::set<std::string> handled = {"autoscaler",  "digest", "exceptions",
+                                   "host_groups", "labels", "pending_history"};
   for (const auto& [key, text] : differences) {
     if (handled.insert(key).second)
       spdlog::warn("{}: the change to {} takes effect only at a restart", running.config_file, key);

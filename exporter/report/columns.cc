@@ -80,6 +80,15 @@ std::vector<Column> Columns() {
   return columns;
 }
 
+std::string NameIn(TimeUnit unit, std::string_view name) {
+  if (unit == TimeUnit::kSeconds || !name.ends_with("_seconds")) return std::string(name);
+  return fmt::format("{}_hours", name.substr(0, name.rfind('_')));
+}
+
+Amount ValueIn(TimeUnit unit, std::string_view name, Amount value) {
+  return unit == TimeUnit::kHours && name.ends_with("_seconds") ? Ratio(value, kHour) : value;
+}
+
 std::string TableCell(const Column& column, const Totals& totals) {
   const Amount value = column.value(totals);
   return value ? fmt::format("{:.{}f}", *value / column.unit, column.decimals) : "-";

@@ -21,6 +21,12 @@ struct Column {
 
 std::vector<Column> Columns();
 
+enum class TimeUnit { kSeconds, kHours };
+
+// A figure in that unit. In hours, each name that ends in "_seconds" ends in "_hours".
+std::string NameIn(TimeUnit unit, std::string_view name);
+Amount ValueIn(TimeUnit unit, std::string_view name, Amount value);
+
 std::string TableCell(const Column& column, const Totals& totals);
 // Empty if it is unknown.
 std::string Exact(Amount value);

@@ -76,15 +76,16 @@ std::string AsTable(const Report& report) {
                      CoverageNote(report));
 }
 
-std::string AsCsv(const Report& report) {
+std::string AsCsv(const Report& report, TimeUnit unit) {
   const std::vector<Column> columns = Columns();
   std::vector<std::string> cells = report.by;
-  for (const Column& column : columns) cells.push_back(column.name);
+  for (const Column& column : columns) cells.push_back(NameIn(unit, column.name));
   std::string text = fmt::format("{}\n", fmt::join(cells, ","));
   for (const auto& [key, totals] : report.rows) {
     cells.clear();
     for (const std::string& value : key) cells.push_back(CsvText(value));
-    for (const Column& column : columns) cells.push_back(Exact(column.value(totals)));
+    for (const Column& column : columns)
+      cells.push_back(Exact(ValueIn(unit, column.name, column.value(totals))));
     text += fmt::format("{}\n", fmt::join(cells, ","));
   }
   return text;

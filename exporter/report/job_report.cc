@@ -45,8 +45,8 @@ Figures OwnFiguresOf(const FinishedJob& job) {
 
 class JobWriter {
  public:
-  JobWriter(const Report& report, std::string_view format, std::ostream& out)
-      : report_(report), format_(format), out_(out) {
+  JobWriter(const Report& report, std::string_view format, TimeUnit unit, std::ostream& out)
+      : report_(report), format_(format), unit_(unit), out_(out) {
     // The outcome has a column of its own.
     std::erase_if(columns_, [&](const Column& column) {
       const bool is_in_table = !column.heading.empty() && column.name != "jobs" &&
@@ -55,10 +55,10 @@ class JobWriter {
     });
     if (format == "json") out << "{\n\"rows\": [";
     if (format != "csv") return;
-    std::vector<std::string_view> names;
-    for (const auto& [name, text] : TextsOf({}, report)) names.push_back(name);
-    for (const auto& [name, figure] : OwnFiguresOf({})) names.push_back(name);
-    for (const Column& column : columns_) names.emplace_back(column.name);
+    std::vector<std::string> names;
+    for (const auto& [name, text] : TextsOf({}, report)) names.emplace_back(name);
+    for (const auto& [name, figure] : OwnFiguresOf({})) names.push_back(NameIn(unit, name));
+    for (const Column& column : columns_) names.push_back(NameIn(unit, column.name));
     out << fmt::format("{}\n", fmt::join(names, ","));
   }
 
@@ -84,8 +84,10 @@ class JobWriter {
   void AddCsv(const FinishedJob& job, const Totals& totals) {
     std::vector<std::string> cells;
     for (const auto& [name, text] : TextsOf(job, report_)) cells.push_back(CsvText(text));
-    for (const auto& [name, figure] : OwnFiguresOf(job)) cells.push_back(Exact(figure));
-    for (const Column& column : columns_) cells.push_back(Exact(column.value(totals)));
+    for (const auto& [name, figure] : OwnFiguresOf(job))
+      cells.push_back(Exact(ValueIn(unit_, name, figure)));
+    for (const Column& column : columns_)
+      cells.push_back(Exact(ValueIn(unit_, column.name, column.value(totals))));
     out_ << fmt::format("{}\n", fmt::join(cells, ","));
   }
 
@@ -139,6 +141,7 @@ class JobWriter {
 
   const Report& report_;
   const std::string_view format_;
+  const TimeUnit unit_;
   std::ostream& out_;
   std::vector<Column> columns_ = Columns();
   std::vector<std::vector<std::string>> piece_;
@@ -148,9 +151,10 @@ class JobWriter {
 }  // namespace
 
 Report WriteJobReport(const ReadTransaction& transaction, const ReportRequest& request,
-                      const Terms& terms, std::string_view format, std::ostream& out) {
+                      const Terms& terms, std::string_view format, TimeUnit unit,
+                      std::ostream& out) {
   Report report = EmptyReport(transaction, request, terms);
-  JobWriter writer(report, format, out);
+  JobWriter writer(report, format, unit, out);
   const bool has_parts = HasParts(transaction.database);
   VisitEndedSince(transaction, report.period.from.value_or(0), 0, [&](const FinishedJob& record) {
     if (report.period.to && record.end_time >= *report.period.to) return false;

@@ -13,6 +13,7 @@ build_packages=(
 test_packages=(libgmock-dev libgtest-dev librapidcheck-dev mandoc openssl sqlite3)
 installation_test_packages=(ca-certificates curl systemd)
 page_test_packages=(apache2-bin chromium)
+mail_test_packages=(python3-aiosmtpd)
 lint_packages=(clang-format clang-tidy git shellcheck)
 fuzz_packages=(clang libclang-rt-dev)
 

@@ -27,6 +27,9 @@ for (const [line, offered] of [
   ['serve --cluster node --no-collector.fai', ['--no-collector.fairshare']],
   ['node --once --collector.cg', ['--collector.cgroup']],
   ['serve --cluster ', []],
+  ['dig', ['digest']],
+  ['digest --period ', ['week', 'month']],
+  ['report --format h', ['html']],
 ]) {
   test(`Tab after "batchsight ${line}"`, async () => assert.deepEqual(await complete(line), offered));
 }

@@ -15,11 +15,11 @@ const clock = (time) =>
 
 /** An E record with the fields of Torque 6.1. Times are seconds, and memory is bytes. */
 export function torqueRecord({ id, end, run = HOUR, wait = 60, cpus = 1, cpu = run, status = 0, ...rest }) {
-  const { user = 'alice', group = 'physics', queue = 'batch', limit = 2 * run, memory = GIB, peak = GIB / 2 } = rest;
+  const { user = 'alice', group = 'physics', queue = 'batch', limit = 2 * run, memory = GIB, peak = GIB / 2, name = 'job' } = rest;
   const [, year, month, day, time] = /(\d+)-(\d+)-(\d+)T([\d:]+)/.exec(new Date(end * 1000).toISOString());
   const submit = end - run - wait;
   return (
-    `${month}/${day}/${year} ${time};E;${id}.head.example.org;user=${user} group=${group} jobname=job queue=${queue} ` +
+    `${month}/${day}/${year} ${time};E;${id}.head.example.org;user=${user} group=${group} jobname=${name} queue=${queue} ` +
     `ctime=${submit} qtime=${submit} etime=${submit} start_count=1 start=${end - run} owner=${user}@head.example.org ` +
     `exec_host=node01/0-${cpus - 1} Resource_List.nodes=1:ppn=${cpus} Resource_List.mem=${memory / 1024}kb ` +
     `Resource_List.walltime=${clock(limit)} session=692 total_execution_slots=${cpus} unique_node_count=1 end=${end} ` +

@@ -1,0 +1,1 @@
+batchsight_tests(digest_test digest mail)
