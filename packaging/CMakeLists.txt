@@ -10,7 +10,9 @@ install(DIRECTORY ${top}/grafana/dashboards ${top}/grafana/provisioning etc perm
 install(FILES compose/compose.yaml systemd/helpers.conf DESTINATION ${data})
 install(PROGRAMS systemd/check-service DESTINATION ${data})
 install(FILES systemd/batchsight.service systemd/batchsight-node.service
+              systemd/batchsight-digest.service systemd/batchsight-digest.timer
         DESTINATION lib/systemd/system)
+install(DIRECTORY ${top}/exporter/digest/templates/ DESTINATION ${data}/digest)
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME batchsight)
 install(DIRECTORY ${top}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})

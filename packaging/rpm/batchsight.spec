@@ -39,7 +39,7 @@ if [ -d /run/systemd/system ]; then systemctl daemon-reload || true; fi
 
 %preun
 if [ "$1" = 0 ] && [ -d /run/systemd/system ]; then
-  systemctl disable --now batchsight.service batchsight-node.service || true
+  systemctl disable --now batchsight.service batchsight-node.service batchsight-digest.timer batchsight-digest.service || true
 fi
 
 %postun
@@ -58,6 +58,8 @@ fi
 /usr/lib/batchsight
 /usr/lib/systemd/system/batchsight.service
 /usr/lib/systemd/system/batchsight-node.service
+/usr/lib/systemd/system/batchsight-digest.service
+/usr/lib/systemd/system/batchsight-digest.timer
 /usr/share/bash-completion/completions/batchsight
 /usr/share/batchsight
 %doc /usr/share/doc/batchsight

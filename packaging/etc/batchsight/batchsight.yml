@@ -9,3 +9,9 @@
 
 #labels:
 #  drop: [name]
+
+# For batchsight-digest.timer; see digest.md.
+#digest:
+#  from: Research Computing <hpc@example.org>
+#  domain: example.org
+#  smtp: {url: "smtp://mail.example.org:587"}

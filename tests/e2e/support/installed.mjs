@@ -65,6 +65,13 @@ async function testUnits(t, { system, slurm, prefix, booted }) {
       'Result=success',
     );
   });
+  await t.test('the digest has a timer, which is off, and a service that asks for its configuration', async () => {
+    assert.equal(await booted('systemd-analyze verify --recursive-errors=no batchsight-digest.timer batchsight-digest.service 2>&1'), '');
+    assert.equal(await booted('systemctl show --value -p UnitFileState batchsight-digest.timer'), 'disabled');
+    await booted('systemctl start batchsight-digest.service || true');
+    await eventually(async () => assert.equal(await booted('systemctl show --value -p ExecMainStatus batchsight-digest.service'), '2'));
+    await booted('systemctl reset-failed batchsight-digest.service');
+  });
   await t.test('a setuid helper works only with the drop-in, and systemd accepts every line', async () => {
     await booted(`install -m 4755 /usr/bin/id /usr/local/bin/helper
       printf '[Service]\\nExecStartPre=sh -c "helper -un >/var/lib/batchsight/who"\\n' >${dropIns}/helper.conf`);
