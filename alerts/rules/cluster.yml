@@ -147,3 +147,23 @@ groups:
             {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
             /d/batchsight-node?var-cluster={{ $labels.cluster | urlquery }}&var-node={{ $labels.node | urlquery }}
+
+      # The codes that point at the card or its driver, and not at the program. The node keeps each for an hour.
+      - alert: HpcGpuXidError
+        expr: |
+          max by (cluster, node, gpu, xid, job_id) (
+            last_over_time(hpc_gpu_xid_last_timestamp_seconds{xid=~"48|63|64|74|79|94|95|119|120"}[1h])) > time() - 3600
+        labels:
+          severity: warning
+        annotations:
+          summary: A GPU has reported a hardware error.
+          description: >-
+            GPU {{ $labels.gpu }} of {{ $labels.node }} on {{ $labels.cluster }} reported XID {{ $labels.xid }}
+            {{- with $labels.job_id }} while job {{ . }} ran on it{{ end }}.
+          runbook_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcgpuxiderror
+          dashboard_url: >-
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
+            /d/batchsight-node?var-cluster={{ $labels.cluster | urlquery }}&var-node={{ $labels.node | urlquery }}

@@ -29,8 +29,13 @@ groups:
     interval: 1m
     rules:
       # Each whole card of a job. A join in the panel would read the past of every card in the cluster.
+      # As in the exporter's verdicts, multiprocessor activity comes before utilisation.
       - record: hpc:job_gpu_utilization_ratio
-        expr: hpc:job_node_gpu_info{mig=""} * on (cluster, node, gpu) group_left hpc:gpu_utilization_ratio
+        expr: |
+          hpc:job_node_gpu_info{mig=""} * on (cluster, node, gpu) group_left () (
+            max by (cluster, node, gpu) (hpc_gpu_sm_active_ratio{mig=""}
+              or DCGM_FI_PROF_SM_ACTIVE{cluster!="", node!="", GPU_I_ID=""} unless on (cluster, node) hpc_gpu_info)
+            or hpc:gpu_utilization_ratio)
 
       # Exists for the five minutes after a node goes down, for each job that held it before.
       - record: hpc:job_node_failure_timestamp_seconds
@@ -105,7 +110,11 @@ groups:
             and sum by (cluster) (hpc_node_cpus_allocated and on (cluster, node) hpc:node_memory_used_bytes)
               >= 0.9 * sum by (cluster) (hpc_node_cpus_allocated)
       - record: hpc:cluster_gpus_used
-        expr: sum by (cluster) (hpc:gpu_utilization_ratio)
+        expr: |
+          sum by (cluster) (
+            max by (cluster, node, gpu) (hpc_gpu_sm_active_ratio{mig=""}
+              or DCGM_FI_PROF_SM_ACTIVE{cluster!="", node!="", GPU_I_ID=""} unless on (cluster, node) hpc_gpu_info)
+            or hpc:gpu_utilization_ratio)
       - record: hpc:cluster_gpu_power_watts
         expr: sum by (cluster) (hpc:gpu_power_watts)
 
@@ -225,6 +234,10 @@ groups:
     rules:
       - record: hpc:scheduler_user_rpcs_total
         expr: min_over_time(hpc_scheduler_user_rpcs_total[5m])
+      - record: hpc:usage_energy_joules_total
+        expr: min_over_time(hpc_usage_energy_joules_total[5m])
+      - record: hpc:blocking_waste_cpu_seconds_total
+        expr: min_over_time(hpc_blocking_waste_cpu_seconds_total[5m])
       - record: hpc:pending_seconds_total
         expr: min_over_time(hpc_pending_seconds_total[5m])
       - record: hpc:finished_wait_seconds_bucket

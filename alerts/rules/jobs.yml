@@ -18,6 +18,8 @@ groups:
             {{- with label "size" $job }} It holds {{ . }}.{{ end }}
             {{- with label "nodes" $job }} It runs on {{ . }}.{{ end }}
             {{- with value $job }} This has lasted for at least {{ humanizeDuration . }}.{{ end }}{{ end }}
+            {{- with printf "last_over_time(hpc_job_blocked_jobs{cluster=%q, job_id=%q}[20m])" $labels.cluster $labels.job_id | query }}
+            Pending jobs that need what it holds: {{ . | first | value }}.{{ end }}
           runbook_url: >-
             {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcjobidle
@@ -82,6 +84,8 @@ groups:
             {{- with label "size" $job }} It holds {{ . }}.{{ end }}
             {{- with label "nodes" $job }} It runs on {{ . }}.{{ end }}
             {{- with value $job }} This has lasted for at least {{ humanizeDuration . }}.{{ end }}{{ end }}
+            {{- with printf "last_over_time(hpc_job_blocked_jobs{cluster=%q, job_id=%q}[20m])" $labels.cluster $labels.job_id | query }}
+            Pending jobs that need what it holds: {{ . | first | value }}.{{ end }}
           runbook_url: >-
             {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcjobgpuidle

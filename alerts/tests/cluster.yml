@@ -347,3 +347,21 @@ tests:
               description: GPU 1 of g1 on hpc reports uncorrected_errors.
               runbook_url: http://127.0.0.1:10341/runbooks#hpcgpufault
               dashboard_url: http://127.0.0.1:3000/d/batchsight-node?var-cluster=hpc&var-node=g1
+
+  - name: an XID error of the hardware warns for an hour and names the job, and one of the program does not
+    interval: 1m
+    input_series:
+      - {series: 'hpc_gpu_xid_last_timestamp_seconds{cluster="hpc", node="g1", gpu="0", xid="79", job_id="7"}', values: _x5 290x10 stale}
+      - {series: 'hpc_gpu_xid_last_timestamp_seconds{cluster="hpc", node="g1", gpu="1", xid="13", job_id="8"}', values: _x5 290x59}
+    alert_rule_test:
+      - {alertname: HpcGpuXidError, eval_time: 4m, exp_alerts: []}
+      - alertname: HpcGpuXidError
+        eval_time: 1h
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster: hpc, node: g1, gpu: '0', xid: '79', job_id: '7'}
+            exp_annotations:
+              summary: A GPU has reported a hardware error.
+              description: GPU 0 of g1 on hpc reported XID 79 while job 7 ran on it.
+              runbook_url: http://127.0.0.1:10341/runbooks#hpcgpuxiderror
+              dashboard_url: http://127.0.0.1:3000/d/batchsight-node?var-cluster=hpc&var-node=g1
+      - {alertname: HpcGpuXidError, eval_time: 66m, exp_alerts: []}

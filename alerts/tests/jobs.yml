@@ -75,6 +75,7 @@ tests:
       - {series: 'hpc_job_exception{cluster="hpc", job_id="7", exception="idle", user="alice"}', values: 1x5}
       - series: 'hpc_job_exception_seconds{cluster="hpc", job_id="7", exception="idle", name="md\n{{ run }}", size="8 CPUs, 32 GiB", nodes="n1, n2"}'
         values: 7200x5
+      - {series: 'hpc_job_blocked_jobs{cluster="hpc", job_id="7"}', values: 12x5}
       - {series: 'hpc_job_exception_seconds{cluster="other", job_id="7", exception="idle", name="no"}', values: 1x5}
       - {series: 'batchsight_links_info{cluster="hpc", pages="https://hpc.example.org", grafana="https://g.example.org"}', values: 1x5}
     alert_rule_test:
@@ -87,6 +88,7 @@ tests:
               description: >-
                 Job 7 of alice on hpc has used next to no CPU time for its whole idle window. Its name is "md\n{{ run }}".
                 It holds 8 CPUs, 32 GiB. It runs on n1, n2. This has lasted for at least 2h 0m 0s.
+                Pending jobs that need what it holds: 12.
               runbook_url: https://hpc.example.org/runbooks#hpcjobidle
               dashboard_url: https://g.example.org/d/batchsight-job?var-cluster=hpc&var-job_id=7
 

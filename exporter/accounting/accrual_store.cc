@@ -73,7 +73,8 @@ void StoreAccrual(Database& database, std::string_view id, const Accrual& accrua
       usage[kServiceUnits], usage[kCost], accrual.run_seconds, static_cast<int>(accrual.status),
       accrual.cpu_seconds, accrual.billing_rate, hourly[kCpuAllocated], hourly[kGpuAllocated],
       hourly[kMemoryAllocated], hourly[kNodeAllocated], hourly[kServiceUnits], hourly[kCost],
-      usage[kCpuMeasured], usage[kCpuWasted], usage[kGpuMeasured], usage[kGpuWasted], usage[kEnergy], usage[kEnergyMetered], usage[kCpuBlocking], usage[kGpuBlocking]);
+      usage[kCpuMeasured], usage[kCpuWasted], usage[kGpuMeasured], usage[kGpuWasted],
+      usage[kEnergy], usage[kEnergyMetered], usage[kCpuBlocking], usage[kGpuBlocking]);
 }
 
 void DeleteAccrual(Database& database, std::string_view id, const Accrual& accrual) {

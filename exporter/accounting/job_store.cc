@@ -36,8 +36,11 @@ constexpr std::array kMeasuredFigures = {&MeasuredUse::peak_cpus,
                                          &MeasuredUse::gpus_used,
                                          &MeasuredUse::oom_kills,
                                          &MeasuredUse::outside_cpu_seconds,
-&MeasuredUse::energy_joules, &MeasuredUse::metered_seconds, &MeasuredUse::meters,
-&MeasuredUse::blocking_cpu_seconds, &MeasuredUse::blocking_gpu_seconds};
+                                         &MeasuredUse::energy_joules,
+                                         &MeasuredUse::metered_seconds,
+                                         &MeasuredUse::meters,
+                                         &MeasuredUse::blocking_cpu_seconds,
+                                         &MeasuredUse::blocking_gpu_seconds};
 
 template <typename Whole, size_t kSize>
 std::string FiguresText(const Whole& whole, const std::array<Amount Whole::*, kSize>& members) {

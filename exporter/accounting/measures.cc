@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "scrapers/model/node_evidence.h"
+
 namespace batchsight {
 namespace {
 
@@ -114,7 +116,8 @@ void SetMeasuredUsage(const FinishedJob& job, Amount part_cpu_seconds, Usage& us
   const Amount run = RunSeconds(job);
   usage[kCpuMeasured] = IfKnown(job.cpu_seconds, Product(job.resources.cpus, run));
   usage[kCpuWasted] = Unused(usage[kCpuMeasured], used);
-  usage[kEnergyMetered] = IfKnown(energy.joules, Product(Product(job.resources.cpus, run), energy.share));
+  usage[kEnergyMetered] =
+      IfKnown(energy.joules, Product(Product(job.resources.cpus, run), energy.share));
   usage[kCpuBlocking] = AtMost(job.measured.blocking_cpu_seconds, usage[kCpuWasted]);
   usage[kGpuBlocking] = job.measured.blocking_gpu_seconds;
 
@@ -151,15 +154,26 @@ FinishedAmounts FinishedAmountsOf(const FinishedJob& job) {
   return amounts;
 }
 
+std::vector<std::string_view> MeterNames(unsigned meters) {
+  std::vector<std::string_view> names;
+  for (size_t i = 0; i <= kMeterNames.size(); ++i) {
+    if ((meters >> i & 1) != 0)
+      names.push_back(i < kMeterNames.size() ? kMeterNames.at(i) : "accounting");
+  }
+  return names;
+}
+
 JobEnergy EnergyOf(const FinishedJob& job) {
   // A job's end is seen up to a poll late. Beyond that, the summary is also of its other records.
   constexpr double kEndSeenWithin = 120;
   const double run = RunSeconds(job).value_or(0);
   const double metered = job.measured.metered_seconds.value_or(0);
-  JobEnergy ours{job.measured.energy_joules, std::min(1.0, Ratio(metered, run).value_or(1))};
+  JobEnergy ours{job.measured.energy_joules, std::min(1.0, Ratio(metered, run).value_or(1)),
+                 static_cast<unsigned>(job.measured.meters.value_or(0))};
   if (metered > run + kEndSeenWithin) ours.joules = Product(ours.joules, run / metered);
   const bool has_own = job.energy_joules && !job.shares_energy;
-  if (has_own && (!ours.joules || ours.share < kMostOfARun)) return {job.energy_joules, 1, true};
+  if (has_own && (!ours.joules || ours.share < kMostOfARun))
+    return {job.energy_joules, 1, 1U << kMeterNames.size()};
   return ours.joules ? ours : JobEnergy();
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "exporter/accounting/options.h"
 #include "scrapers/model/finished_job.h"
@@ -80,10 +81,13 @@ FinishedAmounts FinishedAmountsOf(const FinishedJob& job);
 
 struct JobEnergy {
   Amount joules;
-  double share = 0;           // Of its run, that this covers.
-  bool is_accounted = false;  // It is the scheduler's own figure, and not our share of the meters.
+  double share = 0;     // Of its run, that this covers.
+  unsigned meters = 0;  // A bit for each Meter, or the next one for the scheduler's own figure.
 };
-// Ours if it covers most of the run. Otherwise the scheduler's, unless other jobs had a part in that.
+// "rapl", "accounting" and so on.
+std::vector<std::string_view> MeterNames(unsigned meters);
+// Ours if it covers most of the run. Otherwise the scheduler's, unless other jobs had a part in
+// that.
 JobEnergy EnergyOf(const FinishedJob& job);
 
 Amount RunSeconds(const FinishedJob& job);

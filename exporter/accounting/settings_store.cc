@@ -1,6 +1,7 @@
 #include "exporter/accounting/settings_store.h"
 
 #include "exporter/labels/keyed_hash.h"
+#include "exporter/ledger/amounts_text.h"
 #include "exporter/ledger/schema.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
@@ -14,6 +15,7 @@ constexpr std::string_view kHashedLabels = "hashed_labels";
 // The key tells a reader of the ledger nothing new: the records have the names themselves.
 constexpr std::string_view kHashKey = "hash_key";
 constexpr std::string_view kMaxOwners = "max_owners";
+constexpr std::string_view kEnergyFactors = "energy_factors";
 
 std::set<std::string, std::less<>> RecallNames(Database& database, std::string_view fact) {
   const std::string text = RecallText(database, fact);
@@ -71,6 +73,17 @@ void StoreLabelSettings(Database& database, const LabelPolicy& policy, size_t ma
   store(kHashedLabels, fmt::to_string(fmt::join(policy.hashed, " ")));
   store(kHashKey, policy.hash ? policy.hash->key() : "");
   if (RecallNumber(database, kMaxOwners) != max_owners) Remember(database, kMaxOwners, max_owners);
+}
+
+EnergyFactors LoadEnergyFactors(Database& database) {
+  const std::vector<Amount> factors = ParseAmounts(RecallText(database, kEnergyFactors), 3);
+  return {factors[0], factors[1], factors[2]};
+}
+
+void StoreEnergyFactors(Database& database, const EnergyFactors& factors) {
+  if (LoadEnergyFactors(database) == factors) return;
+  Remember(database, kEnergyFactors,
+           AmountsText(std::array{factors.pue, factors.grams_per_kwh, factors.price_per_kwh}));
 }
 
 }  // namespace batchsight

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "exporter/accounting/options.h"
+#include "exporter/energy/options.h"
 #include "exporter/labels/label_policy.h"
 #include "exporter/ledger/database.h"
 
@@ -21,5 +22,8 @@ struct LabelSettings {
 std::optional<LabelSettings> LoadLabelSettings(Database& database);
 // Writes only what has changed.
 void StoreLabelSettings(Database& database, const LabelPolicy& policy, size_t max_owners);
+
+EnergyFactors LoadEnergyFactors(Database& database);
+void StoreEnergyFactors(Database& database, const EnergyFactors& factors);
 
 }  // namespace batchsight

@@ -42,8 +42,9 @@ auto CountedFields(const FinishedJob& job) {
   const Resources& held = job.resources;
   return std::tie(job.id, job.owner, job.outcome, job.exit_code, job.signal, job.tasks, held.cpus,
                   held.gpus, held.memory_bytes, held.nodes, job.peak_memory_bytes,
-                  job.energy_joules, job.shares_energy, job.billing_rate, job.submit_time, job.eligible_time,
-                  job.start_time, job.end_time, job.run_seconds, job.time_limit_seconds);
+                  job.energy_joules, job.shares_energy, job.billing_rate, job.submit_time,
+                  job.eligible_time, job.start_time, job.end_time, job.run_seconds,
+                  job.time_limit_seconds);
 }
 
 void KeepWhatIsKnown(FinishedJob& job, const FinishedJob& stored) {

@@ -1,5 +1,6 @@
 #include "exporter/app/flag_types.h"
 
+#include <cmath>
 #include <utility>
 
 #include "exporter/config/config.h"
@@ -76,8 +77,11 @@ void AddChoiceFlag(CLI::App& command, const std::string& name,
 
 void AddSecondsFlag(CLI::App& command, const std::string& name, double& target,
                     const std::string& help) {
-  AddCustomFlag(command, name, "DURATION", fmt::format("{:g}s", target), help,
-                SecondsSetter(target));
+  constexpr double kDayLength = 86400;
+  const bool is_in_days = target >= kDayLength && std::fmod(target, kDayLength) == 0;
+  const std::string usual =
+      is_in_days ? fmt::format("{:g}d", target / kDayLength) : fmt::format("{:g}s", target);
+  AddCustomFlag(command, name, "DURATION", usual, help, SecondsSetter(target));
 }
 
 void AddSecondsFlag(CLI::App& command, const std::string& name, Amount& target,

@@ -51,6 +51,7 @@ GivenTerms GivenIn(const Config& config, bool reprices) {
   GivenTerms given{.reprices = reprices};
   if (config.file_keys.contains("billing")) given.billing = config.accounting.billing;
   if (config.file_keys.contains("labels")) given.labels = config.metrics.labels;
+  if (config.file_keys.contains("energy")) given.energy = config.metrics.energy.factors;
   return given;
 }
 

@@ -15,7 +15,7 @@ void WarnOfKeysThatNeedARestart(const Config& running, const Config& edited) {
   std::vector<std::pair<std::string, std::string>> differences;
   std::ranges::set_symmetric_difference(running.file_keys, edited.file_keys,
                                         std::back_inserter(differences));
-  std::set<std::string> handled = {"autoscaler",  "digest", "exceptions",
+  std::set<std::string> handled = {"autoscaler",  "digest", "energy",         "exceptions",
                                    "host_groups", "labels", "pending_history"};
   for (const auto& [key, text] : differences) {
     if (handled.insert(key).second)

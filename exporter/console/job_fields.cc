@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "exporter/console/exporter_client.h"
+#include "exporter/output/quantities.h"
 #include "exporter/views/job_json.h"
 #include "exporter/views/summary_json.h"
 #include "fmt/format.h"
@@ -94,6 +95,8 @@ Fields DetailFields(const Console& console, const JobDetail& detail, const Json&
   const auto bytes = [&](std::string_view key) { return BytesField(key, NumberIn(known, key)); };
   const auto count = [&](std::string_view key) { return CountField(key, NumberIn(known, key)); };
   const auto share = [&](std::string_view key) { return RatioField(key, NumberIn(known, key), 1); };
+  Field energy = count("energy_joules");
+  if (const Amount joules = NumberIn(known, "energy_joules")) energy.text = DescribeJoules(*joules);
   Fields fields = JobFields(console, job);
   fields.insert(fields.end(), {
                                   TextField("outcome", detail.outcome ? Name(*detail.outcome) : ""),
@@ -120,6 +123,11 @@ Fields DetailFields(const Console& console, const JobDetail& detail, const Json&
                                   share("gpu_utilization_ratio"),
                                   seconds("cpu_wasted_seconds"),
                                   seconds("gpu_wasted_seconds"),
+                                  seconds("cpu_blocking_seconds"),
+                                  seconds("gpu_blocking_seconds"),
+                                  energy,
+                                  share("energy_metered_ratio"),
+                                  ListField("energy_meters", TextsIn(known, "energy_meters")),
                                   RatioField("time_efficiency", run, job.time_limit_seconds),
                                   TextField("command", detail.command),
                                   TextField("directory", LocalPath(detail.directory)),

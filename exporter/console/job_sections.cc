@@ -74,6 +74,11 @@ constexpr Line kLines[] = {
     {"Efficiency", "Time", "time_efficiency"},
     {"Waste", "CPU time", "cpu_wasted_seconds"},
     {"Waste", "GPU time", "gpu_wasted_seconds"},
+    {"Waste that waiting jobs could have used (an estimate)", "CPU time", "cpu_blocking_seconds"},
+    {"Waste that waiting jobs could have used (an estimate)", "GPU time", "gpu_blocking_seconds"},
+    {"Energy", "Its share", "energy_joules"},
+    {"Energy", "Run metered", "energy_metered_ratio"},
+    {"Energy", "Meters", "energy_meters"},
 };
 
 std::string IndentedLines(const std::vector<std::string>& lines) {

@@ -18,7 +18,9 @@ inline constexpr double kJoulesPerKwh = 3.6e6;
 struct EnergyFactors {
   bool operator==(const EnergyFactors&) const = default;
 
-  Amount FacilityJoules(Amount joules) const { return Scaled(joules, pue ? kJoulesPerKwh : Amount()); }
+  Amount FacilityJoules(Amount joules) const {
+    return Scaled(joules, pue ? kJoulesPerKwh : Amount());
+  }
   Amount Grams(Amount joules) const { return Scaled(joules, grams_per_kwh); }
   Amount Cost(Amount joules) const { return Scaled(joules, price_per_kwh); }
 
@@ -39,8 +41,9 @@ struct IdlePower {
 
 struct EnergyOptions {
   EnergyFactors factors;
-  std::vector<IdlePower> idle;      // The first that matches holds.
-  std::vector<Meter> without_gpus;  // Meters that leave the GPUs out at this site, as RAPL always does.
+  std::vector<IdlePower> idle;  // The first that matches holds.
+  std::vector<Meter>
+      without_gpus;  // Meters that leave the GPUs out at this site, as RAPL always does.
 };
 
 }  // namespace batchsight

@@ -23,13 +23,16 @@ void SplitHost(const NodeEnergy& energy, const MeteredNode& node, std::span<cons
                std::vector<double>& shares) {
   double busy = node.other_busy_cpus;
   for (const JobOnMeter& job : jobs) busy += job.busy_cpus * job.presence;
-  const double by_use = (energy.host_joules - node.idle_joules) * std::min(1.0, busy / kLeastBusyCpus);
-  ShareOut(by_use, busy, jobs, [&](size_t i) { return jobs[i].busy_cpus; }, shares);
+  const double by_use =
+      (energy.host_joules - node.idle_joules) * std::min(1.0, busy / kLeastBusyCpus);
+  ShareOut(
+      by_use, busy, jobs, [&](size_t i) { return jobs[i].busy_cpus; }, shares);
 
   double cpus = node.cpus;
   // A node that is theirs alone was still free before the first of them and after the last.
   if (cpus == 0 && !jobs.empty()) cpus = std::ranges::max(jobs, {}, &JobOnMeter::cpus).cpus;
-  ShareOut(energy.host_joules - by_use, cpus, jobs, [&](size_t i) { return jobs[i].cpus; }, shares);
+  ShareOut(
+      energy.host_joules - by_use, cpus, jobs, [&](size_t i) { return jobs[i].cpus; }, shares);
 }
 
 // Without root, a node cannot tell whose an untouched card is. Such cards go to the jobs that hold
@@ -57,8 +60,9 @@ void SplitCards(const NodeEnergy& energy, const MeteredNode& node, std::span<con
     unclaimed += parts_left;
     unclaimed_joules += entry.second * parts_left / parts;
   }
-  ShareOut(unclaimed_joules, unclaimed, jobs,
-           [&](size_t i) { return std::max(0.0, jobs[i].gpus - known[i]); }, shares);
+  ShareOut(
+      unclaimed_joules, unclaimed, jobs,
+      [&](size_t i) { return std::max(0.0, jobs[i].gpus - known[i]); }, shares);
 }
 
 }  // namespace

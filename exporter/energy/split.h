@@ -24,8 +24,9 @@ struct MeteredNode {
   std::span<const GpuEvidence> gpus;  // Whose each card or slice is.
 };
 
-// Each job's joules: idle power by the CPUs that it holds, the rest by those that it keeps busy, and
-// a card's energy if it is the holder. They add up to at most `energy.Total()`; no job holds the rest.
+// Each job's joules: idle power by the CPUs that it holds, the rest by those that it keeps busy,
+// and a card's energy if it is the holder. They add up to at most `energy.Total()`; no job holds
+// the rest.
 std::vector<double> SplitEnergy(const NodeEnergy& energy, const MeteredNode& node,
                                 std::span<const JobOnMeter> jobs);
 

@@ -1,4 +1,4 @@
-batchsight_library(metrics accounting autoscaling labels ledger model output snapshot text tracking
+batchsight_library(metrics accounting autoscaling energy_split labels ledger model output snapshot text tracking
   absl::flat_hash_map absl::flat_hash_set fmt::fmt PkgConfig::re2)
 
 add_executable(metrics_reference EXCLUDE_FROM_ALL reference_main.cc)

@@ -6,12 +6,12 @@ namespace batchsight {
 
 std::vector<Section> ClusterSections() {
   return {
-      WorkloadSection(),  JobSection(),         ExceptionSection(), JobAlertSection(),
-      HistorySection(),   FinishedJobSection(), FinishedSection(),  UsageSection(),
-      BlockingWasteSection(), EnergySection(), BudgetSection(),    NodeSection(),        CapacitySection(),  AutoscalerSection(),
-      QueueSection(),     ReservationSection(), LicenseSection(),   ResourceQuotaSection(),
-      FairShareSection(), DiskSection(),        SchedulerSection(), HostSection(),
-      GangliaSection(),   HealthSection(),
+      WorkloadSection(),      JobSection(),           ExceptionSection(), JobAlertSection(),
+      HistorySection(),       FinishedJobSection(),   FinishedSection(),  UsageSection(),
+      BlockingWasteSection(), EnergySection(),        BudgetSection(),    NodeSection(),
+      CapacitySection(),      AutoscalerSection(),    QueueSection(),     ReservationSection(),
+      LicenseSection(),       ResourceQuotaSection(), FairShareSection(), DiskSection(),
+      SchedulerSection(),     HostSection(),          GangliaSection(),   HealthSection(),
   };
 }
 

@@ -52,13 +52,14 @@ void WriteCharged(const View& view, std::initializer_list<const CounterTable*> t
 }  // namespace
 
 Section EnergySection() {
-  return {"Energy",
-          "See [energy](energy.md#the-split). The owners' energy and the unallocated energy add up "
-          "to the metered energy.\n`meter` is `cray`, `ipmi`, `acpi`, `rapl`, `scheduler` or `gpu`.",
-          {&kOwnersEnergy, &kUnallocatedEnergy, &kMeteredEnergy},
-          [](const View& view, Page& page) {
-            WriteCharged(view, {&kOwnersEnergy, &kUnallocatedEnergy, &kMeteredEnergy}, page);
-          }};
+  return {
+      "Energy",
+      "See [energy](energy.md#the-split). The owners' energy and the unallocated energy add up "
+      "to the metered energy.\n`meter` is `cray`, `ipmi`, `acpi`, `rapl`, `scheduler` or `gpu`.",
+      {&kOwnersEnergy, &kUnallocatedEnergy, &kMeteredEnergy},
+      [](const View& view, Page& page) {
+        WriteCharged(view, {&kOwnersEnergy, &kUnallocatedEnergy, &kMeteredEnergy}, page);
+      }};
 }
 
 Section BlockingWasteSection() {

@@ -42,8 +42,9 @@ struct WantedJob {
 const Table<WantedJob> kWantedJobs(
     {{"job_id", Text(&WantedJob::id)}},
     {{.name = "hpc_job_blocked_jobs",
-      .help = "Pending jobs that need what an idle job, or a job with an idle GPU, holds and does not "
-              "use. It is an estimate.",
+      .help =
+          "Pending jobs that need what an idle job, or a job with an idle GPU, holds and does not "
+          "use. It is an estimate.",
       .value = Field<&WantedJob::waiting_jobs>}});
 
 std::string SizeInWords(const Resources& held) {

@@ -34,7 +34,8 @@ const CounterTable kFinished(
         {"hpc_finished_time_limit_seconds_total",
          "Time limits of the same jobs: the divisor of time efficiency."},
         {"hpc_finished_waited_seconds_total", "Time from submission to start."},
-        {"hpc_finished_energy_joules_total", "The [energy](energy.md#a-jobs-figure) of the jobs that have a figure for it."},
+        {"hpc_finished_energy_joules_total",
+         "The [energy](energy.md#a-jobs-figure) of the jobs that have a figure for it."},
     });
 
 // In the order of UsageField.

@@ -17,6 +17,12 @@ std::string DescribeBytes(double bytes) {
   return fmt::format("{:g} {}", std::round(bytes * 10) / 10, kUnits.at(unit));
 }
 
+std::string DescribeJoules(double joules) {
+  const double watt_hours = joules / 3600;
+  if (watt_hours < 999.5) return fmt::format("{:.3g} Wh", watt_hours);
+  return fmt::format("{:.2f} kWh", watt_hours / 1000);
+}
+
 std::string DescribeSeconds(double seconds) {
   const int64_t whole = std::llround(std::max(seconds, 0.0));
   const int64_t days = whole / 86400;

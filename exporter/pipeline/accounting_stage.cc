@@ -46,10 +46,12 @@ absl::StatusOr<PollResult> AccountingStage::Poll() {
   return Import([&](double) { return purpose_ != Purpose::kServe || SteadySeconds() < deadline; });
 }
 
-void AccountingStage::StoreLabelPolicy() {
+void AccountingStage::StoreSettings() {
   if (ledger_.is_temporary()) return;
   const std::shared_ptr<const MetricsOptions> metrics = live_.Get();
   const auto store = [&](Transaction& transaction) {
+    if (!KeepsStoredSettings(config_, purpose_, "energy"))
+      StoreEnergyFactors(transaction.database, metrics->energy.factors);
     if (KeepsStoredSettings(config_, purpose_, "labels") && LoadLabelSettings(transaction.database))
       return;
     StoreLabelSettings(transaction.database, metrics->labels, metrics->max_owners);
@@ -58,7 +60,7 @@ void AccountingStage::StoreLabelPolicy() {
 }
 
 absl::StatusOr<PollResult> AccountingStage::Import(const Importer::GoOn& go_on) {
-  StoreLabelPolicy();
+  StoreSettings();
   ASSIGN_OR_RETURN(Importer::Result result, importer_.Poll(go_on));
   result.summary.is_temporary = ledger_.is_temporary();
   const bool has_skipped = result.skipped > 0;

@@ -34,7 +34,7 @@ class AccountingStage {
   void Cancel() { importer_.Cancel(); }
 
  private:
-  void StoreLabelPolicy();
+  void StoreSettings();
 
   const Config& config_;
   const LiveOptions& live_;

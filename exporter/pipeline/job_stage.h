@@ -28,7 +28,7 @@ class JobStage {
 
   // On the thread that polls jobs.
   JobListing Track(std::vector<Job> jobs, double now, double steady, const ExceptionRules& rules,
- const EnergyOptions& energy);
+                   const EnergyOptions& energy);
   // All since the last call. Null until what the ledger held at the start has been read.
   std::shared_ptr<const TrackerChanges> TakeChanges();
 

@@ -28,6 +28,7 @@ class ListedNodes {
     for (auto& record : records) names->Respell(record.nodes);
   }
 
+  bool has_listing() const { return Latest() != nullptr; }
   void RespellName(std::string& name) const;
   // Whether the job held every CPU of its nodes. False if one of them is not listed.
   bool HeldWhole(const FinishedJob& job) const;
@@ -37,7 +38,7 @@ class ListedNodes {
 
   FirstPoll first_poll_;
   mutable std::mutex mutex_;
-  std::shared_ptr<const NodeNames> names_;  // Guarded by `mutex_`.
+  std::shared_ptr<const NodeNames> names_;         // Guarded by `mutex_`.
   absl::flat_hash_map<std::string, Amount> cpus_;  // Likewise.
 };
 

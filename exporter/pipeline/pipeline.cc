@@ -90,7 +90,7 @@ Snapshot Pipeline::OnEvidence(const std::vector<SharedPeriod>& periods) {
 // place of any earlier version of itself, in the ledger and in the counters.
 void Pipeline::OnFinished(Transaction& transaction, FinishedJob& job, const Origin& origin) {
   listed_nodes_.Respell(std::span(&job, 1));
-  if (job.shares_energy && listed_nodes_.HeldWhole(job)) job.shares_energy = false;
+  if (job.shares_energy) job.shares_energy = !HeldWholeNodes(job);
   if (has_summaries_.Get(transaction, [&] { return HasSummaries(transaction.database); }))
     job.measured = FindMeasured(transaction, job);
   const std::optional<UsageRecorder::Change> change =
@@ -102,6 +102,19 @@ void Pipeline::OnFinished(Transaction& transaction, FinishedJob& job, const Orig
     const std::lock_guard lock(unreadable_mutex_);
     unreadable_records_.Add(job.resources, job.id);
   }
+}
+
+// `report` and `ledger` poll no source, and ask for the nodes only if a record needs them.
+bool Pipeline::HeldWholeNodes(const FinishedJob& job) {
+  if (setup_.purpose != Purpose::kServe && !std::exchange(has_asked_for_nodes_, true) &&
+      !listed_nodes_.has_listing() && !setup_.config.poll.disabled.contains("nodes")) {
+    for (const Source& source : setup_.scheduler.Sources()) {
+      if (source.name != "nodes") continue;
+      if (const absl::StatusOr<Reading> reading = source.poll(); reading.ok())
+        listed_nodes_.Note(std::get<std::vector<Node>>(reading->records));
+    }
+  }
+  return listed_nodes_.HeldWhole(job);
 }
 
 // What a job has used. If it has ended and its record came first, that is corrected.

@@ -77,6 +77,7 @@ class Pipeline {
   Snapshot OnEvidence(const std::vector<SharedPeriod>& periods);
   void OnFinished(Transaction& transaction, FinishedJob& job, const Origin& origin);
   void OnSummary(Transaction& transaction, const StoredSummary& stored);
+  bool HeldWholeNodes(const FinishedJob& job);
   void Count(Transaction& transaction, const FinishedJob& job, OwnerId owner);
   void TakeBack(Transaction& transaction, const FinishedJob& job, OwnerId owner);
 
@@ -92,7 +93,8 @@ class Pipeline {
   JobStage jobs_;
   std::optional<EvidenceStage> evidence_;
   FirstPoll first_evidence_;
-  Loaded<bool> has_summaries_;  // It belongs to the thread that writes the ledger.
+  Loaded<bool> has_summaries_;        // It belongs to the thread that writes the ledger.
+  bool has_asked_for_nodes_ = false;  // On the thread that writes the ledger.
   NodeStage nodes_;
   AccountingStage accounting_;
 };

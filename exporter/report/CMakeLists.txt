@@ -1,2 +1,2 @@
-batchsight_library(report accounting exposition labels ledger metrics model output text tracking
+batchsight_library(report accounting energy_split exposition labels ledger metrics model output text tracking
   absl::flat_hash_map absl::status absl::strings absl::time fmt::fmt)

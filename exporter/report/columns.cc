@@ -42,6 +42,15 @@ Amount CpuUsedShare(const Totals& totals) {
   return Ratio(totals.usage[kCpuUsed], totals.usage[kCpuMeasured]);
 }
 
+Amount MeteredShare(const Totals& totals) {
+  return Ratio(totals.usage[kEnergyMetered], totals.usage[kCpuAllocated]);
+}
+
+auto OfEnergy(Amount (EnergyFactors::*convert)(Amount) const) {
+  return
+      [=](const Totals& totals) { return (totals.energy_factors.*convert)(totals.usage[kEnergy]); };
+}
+
 Amount GpuUsedShare(const Totals& totals) {
   const Amount held = totals.usage[kGpuMeasured];
   return Ratio(Unused(held, totals.usage[kGpuWasted]), held);
@@ -65,7 +74,7 @@ std::vector<Column> Columns() {
       {"wait_seconds", Finished(kWaitSeconds)},
       {"mean_wait_seconds", MeanWait, "WAIT MINUTES", 60, 1},
       {"expansion_factor", Expansion},
-      {"energy_joules", Finished(kEnergyJoules), "KWH", 1000 * kHour, 2},
+      {"energy_joules", Used(kEnergy), "KWH", kJoulesPerKwh, 2},
       {"service_units", Used(kServiceUnits), "UNITS", 1, 2},
       {"cost", Used(kCost), "COST", 1, 2},
   };
@@ -77,6 +86,14 @@ std::vector<Column> Columns() {
   columns.push_back({"cpu_wasted_seconds", Used(kCpuWasted), "WASTED HOURS", kHour, 2});
   columns.push_back({"gpu_utilization_ratio", GpuUsedShare, "GPU %", kPercent, 1});
   columns.push_back({"gpu_wasted_seconds", Used(kGpuWasted), "WASTED GPU HOURS", kHour, 2});
+  columns.insert(columns.end(),
+                 {{"cpu_blocking_seconds", Used(kCpuBlocking), "BLOCKING HOURS", kHour, 2},
+                  {"gpu_blocking_seconds", Used(kGpuBlocking), "BLOCKING GPU HOURS", kHour, 2},
+                  {"energy_metered_ratio", MeteredShare, "METERED %", kPercent, 1},
+                  {"facility_energy_joules", OfEnergy(&EnergyFactors::FacilityJoules),
+                   "KWH WITH PUE", kJoulesPerKwh, 2},
+                  {"emissions_grams", OfEnergy(&EnergyFactors::Grams), "KG CO2E", 1000, 2},
+                  {"energy_cost", OfEnergy(&EnergyFactors::Cost), "ENERGY COST", 1, 2}});
   return columns;
 }
 

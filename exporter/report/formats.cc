@@ -22,6 +22,27 @@ std::string NoteTime(double time, absl::TimeZone zone) {
   return absl::FormatTime("%Y-%m-%d %H:%M", TimeOf(time), zone);
 }
 
+std::string EstimatesNote(const Totals& total) {
+  std::string note;
+  if (total.usage[kCpuBlocking] > 0 || total.usage[kGpuBlocking] > 0)
+    note = "Blocking hours are an estimate of the waste that waiting jobs could have used.\n";
+  if (!total.usage[kEnergy]) return note;
+  const double share = Ratio(total.usage[kEnergyMetered], total.usage[kCpuAllocated]).value_or(0);
+  note += fmt::format(
+      "Energy: {:g}% of the CPU hours were metered, by {}. A node's idle power is split by "
+      "allocation, and the rest by use.\n",
+      std::floor(1000 * share + 1e-6) / 10, fmt::join(MeterNames(total.meters), ", "));
+  const EnergyFactors& factors = total.energy_factors;
+  std::vector<std::string> used;
+  if (factors.pue) used.push_back(fmt::format("a PUE of {:g}", *factors.pue));
+  if (factors.grams_per_kwh)
+    used.push_back(fmt::format("{:g} g CO2e a kWh", *factors.grams_per_kwh));
+  if (factors.price_per_kwh)
+    used.push_back(fmt::format("a price of {:g} a kWh", *factors.price_per_kwh));
+  if (used.empty()) return note;
+  return fmt::format("{}Energy factors, for the whole period: {}.\n", note, fmt::join(used, ", "));
+}
+
 std::string TermsNote(const Report& report) {
   const Terms& terms = report.terms;
   std::string note;
@@ -115,6 +136,11 @@ std::string AsJson(const Report& report) {
       {"cluster", report.terms.cluster.empty() ? Json() : JsonString(report.terms.cluster)},
       {"rates", SourceName(report.terms.rates_from)},
       {"labels", SourceName(report.terms.labels_from)},
+      {"energy",
+       {{"meters", MeterNames(report.total.meters)},
+        {"pue", JsonFigure(report.terms.energy.pue)},
+        {"grams_per_kwh", JsonFigure(report.terms.energy.grams_per_kwh)},
+        {"price_per_kwh", JsonFigure(report.terms.energy.price_per_kwh)}}},
       {"rows", std::move(rows)},
       {"total", std::move(total)},
   };
@@ -143,7 +169,7 @@ std::string CoverageNote(const Report& report) {
     note += fmt::format("They were last compared with the scheduler's on {}.\n",
                         NoteTime(*coverage.compared_until, report.zone));
   }
-  return note + TermsNote(report);
+  return note + TermsNote(report) + EstimatesNote(report.total);
 }
 
 }  // namespace batchsight

@@ -50,7 +50,8 @@ class JobWriter {
     // The outcome has a column of its own.
     std::erase_if(columns_, [&](const Column& column) {
       const bool is_in_table = !column.heading.empty() && column.name != "jobs" &&
-                               column.name != "energy_joules" && column.name != "cpu_used_seconds";
+                               column.name != "facility_energy_joules" &&
+                               column.name != "cpu_used_seconds";
       return column.name.starts_with("jobs_") || (format == "table" && !is_in_table);
     });
     if (format == "json") out << "{\n\"rows\": [";
@@ -161,8 +162,8 @@ Report WriteJobReport(const ReadTransaction& transaction, const ReportRequest& r
     if (!record.part.empty() || !Matches(record.owner, request.match)) return true;
     const FinishedJob job = has_parts ? WithParts(transaction, record) : record;
     Totals totals;
-    AddWholeJob(job, terms.rates, totals);
-    AddWholeJob(job, terms.rates, report.total);
+    AddWholeJob(job, terms, totals);
+    AddWholeJob(job, terms, report.total);
     writer.Add(job, totals);
     return out.good();
   });

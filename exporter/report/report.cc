@@ -9,6 +9,7 @@
 #include "exporter/accounting/job_store.h"
 #include "exporter/accounting/usage_pieces.h"
 #include "exporter/accounting/usage_recorder.h"
+#include "exporter/tracking/charges.h"
 
 namespace batchsight {
 namespace {
@@ -17,12 +18,23 @@ void AddFinished(const FinishedJob& job, double share, bool ends_here, Totals& t
   FinishedAmounts amounts = FinishedAmountsOf(job);
   const Amount wait = std::exchange(amounts[kWaitSeconds], std::nullopt);
   AddTo(totals.finished, amounts, share);
+  if (amounts[kEnergyJoules]) totals.meters |= EnergyOf(job).meters;
   if (!ends_here || !job.part.empty()) return;
   totals.jobs.at(static_cast<size_t>(job.outcome)) += static_cast<double>(job.tasks);
   if (!wait) return;
   totals.finished[kWaitSeconds] = totals.finished[kWaitSeconds].value_or(0) + *wait;
   ++totals.started_jobs;
   totals.started_run_seconds += amounts[kRunSeconds].value_or(0);
+}
+
+// The row of a running job does not name its meters.
+unsigned MetersEverRead(const ReadTransaction& transaction) {
+  unsigned meters = 0;
+  for (const CounterRow& row : LoadShownCounters(transaction.database, transaction.owners)) {
+    if (row.kind != kMeteredEnergyCounter) continue;
+    meters |= 1U << (std::ranges::find(kMeterNames, row.details.front()) - kMeterNames.begin());
+  }
+  return meters;
 }
 
 // Finds the rows that a run falls in.
@@ -94,6 +106,8 @@ void Totals::Add(const Totals& other) {
   AddTo(finished, other.finished);
   started_jobs += other.started_jobs;
   started_run_seconds += other.started_run_seconds;
+  meters |= other.meters;
+  if (other.usage[kEnergy]) energy_factors = other.energy_factors;
 }
 
 Report EmptyReport(const ReadTransaction& transaction, const ReportRequest& request,
@@ -115,8 +129,9 @@ Report EmptyReport(const ReadTransaction& transaction, const ReportRequest& requ
   return report;
 }
 
-void AddWholeJob(const FinishedJob& job, const RateHistory& rates, Totals& totals) {
-  for (const UsagePiece& piece : PiecesOf(job, rates)) AddTo(totals.usage, piece.usage);
+void AddWholeJob(const FinishedJob& job, const Terms& terms, Totals& totals) {
+  totals.energy_factors = terms.energy;
+  for (const UsagePiece& piece : PiecesOf(job, terms.rates)) AddTo(totals.usage, piece.usage);
   AddFinished(job, 1, true, totals);
 }
 
@@ -148,6 +163,7 @@ Report MakeReport(const ReadTransaction& transaction, const ReportRequest& reque
     if (of_parts) return visit_ended(WithParts(transaction, job), owner);
     visit_ended(job, owner);
   });
+  bool has_running_energy = false;
   const bool reprices = terms.rates_from == Terms::Source::kConfiguration;
   ForEachAccrual(transaction, from, [&](std::string_view, const Accrual& running) {
     const Owner& owner = *transaction.owners.Get(running.owner);
@@ -156,7 +172,11 @@ Report MakeReport(const ReadTransaction& transaction, const ReportRequest& reque
           running.owner, owner, piece.start, piece.end,
           [&](double share, bool, Totals& totals) { AddTo(totals.usage, piece.usage, share); });
     }
+    has_running_energy |= running.usage[kEnergy].has_value();
   });
+  if (has_running_energy) report.total.meters |= MetersEverRead(transaction);
+  report.total.energy_factors = terms.energy;
+  for (auto& [key, totals] : report.rows) totals.energy_factors = terms.energy;
   return report;
 }
 

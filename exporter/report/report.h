@@ -39,6 +39,8 @@ struct Totals {
   FinishedAmounts finished;
   double started_jobs = 0;  // Those with a known wait.
   double started_run_seconds = 0;
+  unsigned meters = 0;  // See JobEnergy.
+  EnergyFactors energy_factors;
 };
 
 struct Report {
@@ -55,7 +57,7 @@ struct Report {
 Report EmptyReport(const ReadTransaction& transaction, const ReportRequest& request,
                    const Terms& terms);
 // Adds the whole of one attempt, whose CPU time includes that of its parts.
-void AddWholeJob(const FinishedJob& job, const RateHistory& rates, Totals& totals);
+void AddWholeJob(const FinishedJob& job, const Terms& terms, Totals& totals);
 
 // Gets a matching attempt that ended in the period, with the CPU time of its parts.
 using VisitEnded = std::function<void(const FinishedJob& job, OwnerId owner)>;

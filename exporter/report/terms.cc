@@ -9,7 +9,8 @@ namespace batchsight {
 
 Terms TermsOf(Database& database, const GivenTerms& given) {
   using Source = Terms::Source;
-  Terms terms{.cluster = StoredCluster(database)};
+  Terms terms{.cluster = StoredCluster(database),
+              .energy = given.energy.value_or(LoadEnergyFactors(database))};
   std::optional<RateHistory> rates = LoadRates(database);
   if (given.billing && (given.reprices || !rates || rates->back().billing != given.billing)) {
     terms.rates = {{0, *given.billing}};

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "exporter/accounting/options.h"
+#include "exporter/energy/options.h"
 #include "exporter/labels/label_policy.h"
 #include "exporter/ledger/database.h"
 
@@ -18,6 +19,7 @@ struct Terms {
   LabelPolicy labels;
   Source labels_from = Source::kNowhere;
   std::string cluster;  // Empty if the ledger does not know it.
+  EnergyFactors energy;
 };
 
 // What the configuration file says, where it says anything.
@@ -25,6 +27,7 @@ struct GivenTerms {
   std::optional<Billing> billing;
   bool reprices = false;  // `billing` holds for all time, even if it is the ledger's latest.
   std::optional<LabelPolicy> labels;
+  std::optional<EnergyFactors> energy;
 };
 
 // The ledger's own, unless others are given.

@@ -58,10 +58,12 @@ std::vector<Demand> DemandsOf(std::span<const Job> jobs, double now) {
     const Resources& asked = job.resources;
     if (job.state != JobState::kPending || job.eligible_time > now || !(asked.cpus > 0) ||
         asked.IsUnreadable(Resource::kGpus) ||
-        (job.reason_class != ReasonClass::kResources && job.reason_class != ReasonClass::kPriority)) {
+        (job.reason_class != ReasonClass::kResources &&
+         job.reason_class != ReasonClass::kPriority)) {
       continue;
     }
-    const Demand own{job.owner->queue, {*asked.cpus, asked.gpus.value_or(0)}, asked.nodes.value_or(1)};
+    const Demand own{
+        job.owner->queue, {*asked.cpus, asked.gpus.value_or(0)}, asked.nodes.value_or(1)};
     Demand& demand =
         sizes.try_emplace({own.queue, own.size.cpus, own.size.gpus, own.nodes}, own).first->second;
     demand.jobs += static_cast<double>(job.tasks);
@@ -93,7 +95,8 @@ QueueRooms RoomsOf(std::string_view queue, std::vector<Room>& rooms, const NodeR
     if (has_queue[room.queues]) found.rooms.push_back(&room);
   }
   for (const auto& [name, node] : nodes.all()) {
-    if (node.is_open && has_queue[node.queues]) found.most_cpus = std::max(found.most_cpus, node.cpus);
+    if (node.is_open && has_queue[node.queues])
+      found.most_cpus = std::max(found.most_cpus, node.cpus);
   }
   return found;
 }
@@ -111,7 +114,8 @@ double JobsThatFit(const std::vector<Room*>& rooms, Slots piece, double pieces, 
 
 void Place(const Demand& demand, const QueueRooms& queue) {
   if (queue.rooms.empty() || queue.most_cpus == 0) return;
-  const double pieces = std::max({1.0, demand.nodes, std::ceil(demand.size.cpus / queue.most_cpus)});
+  const double pieces =
+      std::max({1.0, demand.nodes, std::ceil(demand.size.cpus / queue.most_cpus)});
   const Slots piece{demand.size.cpus / pieces, demand.size.gpus / pieces};
   const double jobs = JobsThatFit(queue.rooms, piece, pieces, demand.jobs);
   double left = jobs * pieces;
@@ -146,7 +150,9 @@ std::vector<Room> RoomsWith(std::span<const UnusedResources> unused, const NodeR
   for (const auto& [name, node] : nodes.all()) {
     const auto found = by_node.find(name);
     if (!node.is_open || (found == by_node.end() && node.free_cpus == 0)) continue;
-    rooms.push_back({name, node.queues, {node.free_cpus, node.free_gpus},
+    rooms.push_back({name,
+                     node.queues,
+                     {node.free_cpus, node.free_gpus},
                      found == by_node.end() ? Slots() : found->second});
   }
   std::ranges::sort(rooms, {}, &Room::name);

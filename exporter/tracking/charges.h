@@ -21,7 +21,14 @@ inline constexpr std::string_view kMeteredEnergyCounter = "metered_energy";
 inline constexpr std::string_view kBlockingWasteCounters = "blocking_waste";
 
 // The ledger stores these by position: add new ones at the end.
-enum EnergyField { kJoules, kGrams, kEnergyCost, kIdleJobJoules, kMeteredCpuSeconds, kEnergyFields };
+enum EnergyField {
+  kJoules,
+  kGrams,
+  kEnergyCost,
+  kIdleJobJoules,
+  kMeteredCpuSeconds,
+  kEnergyFields
+};
 
 struct Charges {
   struct OfOwner {

@@ -27,7 +27,8 @@ Amount BusyCpus(const NodeEvidence* before, const NodeEvidence* after, const Sho
                        earlier->cpu_seconds <= job->cpu_seconds;
   const Instant since = goes_on ? last_read : std::max(last_read, started);
   if (!since) return std::nullopt;
-  return Ratio(*job->cpu_seconds - (goes_on ? *earlier->cpu_seconds : 0), *after->jobs_read_at - *since);
+  return Ratio(*job->cpu_seconds - (goes_on ? *earlier->cpu_seconds : 0),
+               *after->jobs_read_at - *since);
 }
 
 void AddAmount(Amount& total, Amount amount) { AddTo({&total, 1}, {&amount, 1}); }
@@ -64,7 +65,8 @@ void EnergyTracker::NoteJobs(const Poll& poll) {
     if (!is_same_run || holder.nodes != job.nodes || holder.resources.cpus != job.resources.cpus) {
       const double from = is_same_run ? ended_at : running.since;
       if (!is_new) end(std::move(holder), std::min(from, ended_at));
-      holder = {job.id, RawIdOf(job), job.owner, job.nodes, job.resources, running.start_time, from};
+      holder = {job.id,        RawIdOf(job),       job.owner, job.nodes,
+                job.resources, running.start_time, from};
     }
     holder.owner = job.owner;
     holder.to = poll.now;
@@ -91,9 +93,11 @@ void EnergyTracker::Charge(const Interval& interval, const Poll& poll, Charges& 
     if (seconds <= 0) continue;
     const auto nodes = static_cast<double>(holder->nodes.size());
     const double cpus = holder->resources.cpus.value_or(nodes) / nodes;
-    const Amount busy = BusyCpus(interval.before, interval.after, holder->raw_id, holder->start_time);
+    const Amount busy =
+        BusyCpus(interval.before, interval.after, holder->raw_id, holder->start_time);
     holders.push_back(holder);
-    jobs.push_back({holder->raw_id, seconds / span, cpus, holder->resources.gpus.value_or(0) / nodes,
+    jobs.push_back({holder->raw_id, seconds / span, cpus,
+                    holder->resources.gpus.value_or(0) / nodes,
                     busy.value_or(cpus * holder->busy_ratio.value_or(1))});
   }
 
@@ -126,7 +130,8 @@ void EnergyTracker::Charge(const Interval& interval, const Poll& poll, Charges& 
     unallocated -= shares[i];
   }
   unallocated = std::max(0.0, unallocated);
-  AddTo(charges.unallocated_joules, std::to_array<Amount>({unallocated, is_idle ? unallocated : 0}));
+  AddTo(charges.unallocated_joules,
+        std::to_array<Amount>({unallocated, is_idle ? unallocated : 0}));
   AddAmount(charges.metered_joules.at(static_cast<size_t>(energy.meter)), energy.Total());
 }
 

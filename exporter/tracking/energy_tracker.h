@@ -13,7 +13,8 @@
 
 namespace batchsight {
 
-// Splits each node's energy among the jobs that ran there. UsageTracker calls it after each listing.
+// Splits each node's energy among the jobs that ran there. UsageTracker calls it after each
+// listing.
 class EnergyTracker {
  public:
   // A job's last energy is known this long after its end.

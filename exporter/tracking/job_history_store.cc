@@ -161,7 +161,7 @@ void DeleteOldJobs(Transaction& transaction, const HistoryRules& rules) {
 StoredJobs JobHistoryStore::Load(Database& database) {
   StoredJobs stored{.summaries = LoadRunningSummaries(database),
                     .last_poll = RecallNumber(database, kLastPoll),
- .meters = LoadMeters(database)};
+                    .meters = LoadMeters(database)};
   Rows rows = database.Query("SELECT * FROM listed_jobs");
   while (rows.Next()) stored.jobs.push_back(LoadListed(rows));
   return stored;

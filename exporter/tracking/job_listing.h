@@ -43,9 +43,9 @@ struct JobListing {
   std::vector<SharedHistory> histories;  // By place in `jobs`.
   // Of jobs that have left the listing, and may not be in the ledger yet. These are complete.
   std::vector<SharedHistory> departed;
-  absl::flat_hash_map<ShortText, JobGpus> gpus;  // By id, of running jobs whose GPUs are measured.
+  absl::flat_hash_map<ShortText, JobGpus> gpus;   // By id, of running jobs whose GPUs are measured.
   absl::flat_hash_map<ShortText, Idleness> idle;  // By id, of the jobs that are so.
-  bool has_node_evidence = false;                  // Prometheus has been read since the start.
+  bool has_node_evidence = false;                 // Prometheus has been read since the start.
 
   struct Order {
     Order() = default;

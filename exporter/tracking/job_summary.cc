@@ -70,7 +70,8 @@ std::vector<std::string_view> JobSummary::Exceptions() const {
 }
 
 bool JobSummary::HasAnything() const {
-  return exceptions != 0 || use.energy_joules || std::max({cpu_by, memory_by, gpus_by}) != MeasuredBy::kNothing;
+  return exceptions != 0 || use.energy_joules ||
+         std::max({cpu_by, memory_by, gpus_by}) != MeasuredBy::kNothing;
 }
 
 MeasuredUse JobSummary::Measured() const {
@@ -80,9 +81,10 @@ MeasuredUse JobSummary::Measured() const {
                             &MeasuredUse::outside_cpu_seconds}) {
     measured.*figure = Whole(measured.*figure);
   }
-  for (const auto figure : {&MeasuredUse::seconds_on_nodes, &MeasuredUse::gpu_seconds,
-                            &MeasuredUse::gpu_used_seconds, &MeasuredUse::energy_joules,
- &MeasuredUse::metered_seconds, &MeasuredUse::blocking_cpu_seconds, &MeasuredUse::blocking_gpu_seconds}) {
+  for (const auto figure :
+       {&MeasuredUse::seconds_on_nodes, &MeasuredUse::gpu_seconds, &MeasuredUse::gpu_used_seconds,
+        &MeasuredUse::energy_joules, &MeasuredUse::metered_seconds,
+        &MeasuredUse::blocking_cpu_seconds, &MeasuredUse::blocking_gpu_seconds}) {
     measured.*figure = Thousandths(measured.*figure);
   }
   return measured;

@@ -12,11 +12,12 @@ void SetCapacity(const Node& node, NodeReports::Report& report) {
   report.is_exclusive = node.exclusive;
   report.cpus = std::max(0.0, node.cpus.value_or(0) - node.cpus_withheld.value_or(0));
   if (node.exclusive) return;
-  report.free_cpus = std::max(
-      0.0, report.cpus - node.cpus_allocated.value_or(report.cpus) - node.cpus_reserved.value_or(0));
+  report.free_cpus = std::max(0.0, report.cpus - node.cpus_allocated.value_or(report.cpus) -
+                                       node.cpus_reserved.value_or(0));
   for (const GpuPool& pool : node.gpus) {
     const double total = pool.total.value_or(0);
-    report.free_gpus += std::max(0.0, total - pool.allocated.value_or(total) - pool.shared.value_or(0));
+    report.free_gpus +=
+        std::max(0.0, total - pool.allocated.value_or(total) - pool.shared.value_or(0));
   }
 }
 
@@ -37,8 +38,9 @@ void NodeReports::Note(const std::vector<Node>& nodes, double now) {
     for (const GpuPool& pool : node.gpus) models.append(pool.model).push_back(' ');
     const auto [known, is_new] = has_mig.try_emplace(models);
     if (is_new) known->second = RE2::PartialMatch(models, *kMigProfile);
-    Report report{is_silent, known->second, !node.gpus.empty(),
-                  is_silent ? Amount() : node.load1, node.cpus_allocated, models};
+    Report report{is_silent,           known->second,
+                  !node.gpus.empty(),  is_silent ? Amount() : node.load1,
+                  node.cpus_allocated, models};
     SetCapacity(node, report);
     const auto [set, is_new_set] =
         set_places.try_emplace(node.queues, static_cast<uint32_t>(queue_sets_.size()));

@@ -143,12 +143,14 @@ void StartedJob::NoteRecentUse(const Job& job, const Findings& findings,
   const double span =
       std::min(thresholds.idle_window, summary.cpu_by == MeasuredBy::kNodes ? 120.0 : 300.0);
   const Amount held = Unused(summary.cpu_held_seconds, recent.held_seconds);
-  if (held && summary.cpu_used_seconds && job.resources.cpus && *held >= span * *job.resources.cpus) {
+  if (held && summary.cpu_used_seconds && job.resources.cpus &&
+      *held >= span * *job.resources.cpus) {
     recent = {*summary.cpu_held_seconds, *summary.cpu_used_seconds,
               Ratio(Unused(summary.cpu_used_seconds, recent.used_seconds), held)};
   }
   const double age = now - summary.start_time - summary.cpu_until;
-  busy_ratio = age <= std::max(kEvidenceLasts, thresholds.idle_window / 2) ? recent.ratio : Amount();
+  busy_ratio =
+      age <= std::max(kEvidenceLasts, thresholds.idle_window / 2) ? recent.ratio : Amount();
   if (!busy_ratio && idle.cpus_since) busy_ratio = 0;
   // It may work where its own counter does not see.
   if (busy_ratio && job.nodes.size() > 1) busy_ratio = std::max(busy_ratio, LeastUse(findings));

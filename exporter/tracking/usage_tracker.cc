@@ -68,7 +68,7 @@ void UsageTracker::AddPeriods(const Job& job, double since, const Thresholds& th
 }
 
 bool UsageTracker::Judge(Job& job, const Sight& sight, const Thresholds& thresholds, Entry& entry,
- Findings& findings) {
+                         Findings& findings) {
   StartedJob& started = entry.job;
   const double window = thresholds.idle_window;
   if (const auto sample = std::exchange(entry.sample, nullptr);
@@ -138,8 +138,9 @@ void UsageTracker::SplitEnergy(const EnergyOptions& options, Charges& charges) {
   std::vector<EnergyTracker::Running> running;
   for (const auto& [job, started, since] : listed_) {
     if (job->state != JobState::kRunning) continue;
-    running.push_back({job, started->summary.start_time, std::max(since, started->summary.start_time),
-                       started->busy_ratio, started->idle.cpus_since.has_value()});
+    running.push_back({job, started->summary.start_time,
+                       std::max(since, started->summary.start_time), started->busy_ratio,
+                       started->idle.cpus_since.has_value()});
   }
   absl::flat_hash_map<std::pair<ShortText, double>, JobSummary*> ended;
   for (StartedJob& job : ended_) ended[{job.summary.id, job.summary.start_time}] = &job.summary;
@@ -162,7 +163,8 @@ void UsageTracker::CountBlockingWaste(const std::vector<Job>& jobs, Charges& cha
   std::vector<UnusedResources> unused;
   std::vector<const Listed*> wasters;
   const auto add = [&](const Listed& row, const BlockingWaste& waste) {
-    const double seconds = gap > kLongestPollGap ? 0 : std::clamp(now_ - row.since, 0.0, std::max(0.0, gap));
+    const double seconds =
+        gap > kLongestPollGap ? 0 : std::clamp(now_ - row.since, 0.0, std::max(0.0, gap));
     const std::array<Amount, 2> amounts = {
         row.started->busy_ratio ? waste.cpus * seconds : Amount(),
         row.started->unused_gpus ? waste.gpus * seconds : Amount()};
@@ -177,7 +179,8 @@ void UsageTracker::CountBlockingWaste(const std::vector<Job>& jobs, Charges& cha
   };
   for (const Listed& row : listed_) {
     const StartedJob& started = *row.started;
-    if (row.job->state != JobState::kRunning || (!started.busy_ratio && !started.unused_gpus)) continue;
+    if (row.job->state != JobState::kRunning || (!started.busy_ratio && !started.unused_gpus))
+      continue;
     const Amount cpus = Product(row.job->resources.cpus, Unused(1, started.busy_ratio));
     const UnusedResources own{row.job->nodes, std::floor(cpus.value_or(0) + kNearlyUnused),
                               started.unused_gpus.value_or(0)};
@@ -227,7 +230,8 @@ void UsageTracker::EndPoll(JobListing& listing, const EnergyOptions& energy, Cha
   }
   if (!periods_.empty()) last_period_ = periods_.back();
   periods_.clear();
-  const double lag = last_period_ && last_period_->has_energy() ? EnergyTracker::kEndIsMeteredWithin : 0;
+  const double lag =
+      last_period_ && last_period_->has_energy() ? EnergyTracker::kEndIsMeteredWithin : 0;
   const double read_until =
       last_period_ ? std::max(last_period_->time() - lag, now_ - kEvidenceLasts) : now_;
   while (!ended_.empty() && ended_.front().summary.end_time <= read_until) ended_.pop_front();

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "exporter/accounting/measures.h"
 #include "exporter/views/json_values.h"
 
@@ -58,6 +60,11 @@ void AddListedUse(const Job& listed, Json& job) {
             Ratio(usage.measured_gpu_used_seconds, usage.measured_gpu_seconds));
   SetNumber(job, "gpu_wasted_seconds",
             Unused(usage.measured_gpu_seconds, usage.measured_gpu_used_seconds));
+  SetNumber(job, "cpu_blocking_seconds", usage.blocking_cpu_seconds);
+  SetNumber(job, "gpu_blocking_seconds", usage.blocking_gpu_seconds);
+  SetNumber(job, "energy_joules", usage.energy_joules);
+  SetRatio(job, "energy_metered_ratio",
+           std::min(Ratio(usage.metered_seconds, listed.run_seconds), Amount(1)));
 }
 
 void AddRecordedUse(const FinishedJob& record, Json& job) {
@@ -80,6 +87,13 @@ void AddRecordedUse(const FinishedJob& record, Json& job) {
   SetNumber(job, "gpu_wasted_seconds", usage[kGpuWasted]);
   SetNumber(job, "gpu_peak_utilization_ratio", Ratio(record.peak_gpus_busy, record.resources.gpus));
   SetNumber(job, "gpu_memory_peak_bytes", record.peak_gpu_memory_bytes);
+  SetNumber(job, "cpu_blocking_seconds", usage[kCpuBlocking]);
+  SetNumber(job, "gpu_blocking_seconds", usage[kGpuBlocking]);
+  if (const JobEnergy energy = EnergyOf(record); energy.joules) {
+    SetNumber(job, "energy_joules", energy.joules);
+    SetRatio(job, "energy_metered_ratio", energy.share);
+    job["energy_meters"] = MeterNames(energy.meters);
+  }
 }
 
 void AddIdentity(const auto& known, const Owner& owner, const LabelPolicy& labels, Json& job) {

@@ -62,6 +62,11 @@ void AddMissingFigures(const JobSummary& summary, Json& job) {
   add("cpu_efficiency", Ratio(summary.cpu_used_seconds, summary.cpu_held_seconds));
   add("memory_peak_bytes", summary.use.peak_memory_bytes);
   add("gpu_utilization_ratio", GpuUtilization(summary.use));
+  add("cpu_blocking_seconds", summary.use.blocking_cpu_seconds);
+  add("gpu_blocking_seconds", summary.use.blocking_gpu_seconds);
+  add("energy_joules", summary.use.energy_joules);
+  if (summary.use.meters)
+    job["energy_meters"] = MeterNames(static_cast<unsigned>(*summary.use.meters));
 }
 
 void AddSources(const JobSummary& summary, const FinishedJob* record, Json& job) {

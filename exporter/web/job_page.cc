@@ -4,6 +4,7 @@
 
 #include "exporter/accounting/measures.h"
 #include "exporter/api/job_lookup.h"
+#include "exporter/output/quantities.h"
 #include "exporter/views/json_values.h"
 #include "exporter/web/health.h"
 #include "exporter/web/job_charts.h"
@@ -67,7 +68,27 @@ std::vector<Tile> UseTiles(const Json& job) {
   tiles.push_back({"Wasted CPU hours",
                    {.text = Hours(number("cpu_wasted_seconds")),
                     .aside = gpu_waste ? fmt::format("and {} GPU hours", Hours(gpu_waste)) : ""}});
+  if (const Amount joules = number("energy_joules")) {
+    const Amount share = number("energy_metered_ratio");
+    tiles.push_back({"Energy",
+                     {.text = DescribeJoules(*joules),
+                      .aside = share ? Percent(share) + " of the run metered" : ""}});
+  }
   return tiles;
+}
+
+std::optional<Notice> BlockingNotice(const Json& job) {
+  std::vector<std::string> parts;
+  for (const auto& [key, noun] :
+       {std::pair("cpu_blocking_seconds", "CPU"), {"gpu_blocking_seconds", "GPU"}}) {
+    if (const Amount seconds = NumberIn(job, key); seconds > 0)
+      parts.push_back(fmt::format("{} {} hours", Hours(seconds), noun));
+  }
+  if (parts.empty()) return std::nullopt;
+  return Notice{"Blocking waste:",
+                fmt::format("waiting jobs could have used about {} that this job held and did not "
+                            "use. This is an estimate.",
+                            fmt::join(parts, " and "))};
 }
 
 std::string Listed(std::vector<std::string> values) {
@@ -118,6 +139,11 @@ Card RunCard(const Visit& visit, const Json& job) {
     sources.push_back(
         fmt::format("{} from {}", InWords(each.key()), each.value().get<std::string>()));
   if (!sources.empty()) card.note = fmt::format("Sources: {}.", fmt::join(sources, "; "));
+  if (const auto meters = TextsIn(job, "energy_meters"); !meters.empty()) {
+    card.note +=
+        fmt::format(" Energy from {}: idle power is split by allocation, and the rest by use.",
+                    fmt::join(meters, ", "));
+  }
   return card;
 }
 
@@ -161,6 +187,8 @@ Content OneJobPage(const Visit& visit, const Json& job) {
                .tiles = has_run ? UseTiles(job) : RequestTiles(job)};
   if (const auto exceptions = TextsIn(job, "exceptions"); !exceptions.empty())
     page.notices.push_back({"Needs attention:", Listed(exceptions) + ".", true});
+  if (std::optional<Notice> blocking = BlockingNotice(job))
+    page.notices.push_back(*std::move(blocking));
   if (job.contains("explanation")) {
     page.cards.push_back({.heading = "Why it waits",
                           .sentences = TextsIn(MemberOf(job, "explanation"), "sentences")});

@@ -20,14 +20,6 @@ constexpr size_t kMostMembers = 500;
 
 using OwnerRows = std::vector<const std::pair<Owner, Totals>*>;
 
-void AddTotals(Totals& sum, const Totals& part) {
-  std::ranges::transform(sum.jobs, part.jobs, sum.jobs.begin(), std::plus());
-  AddTo(sum.usage, part.usage);
-  AddTo(sum.finished, part.finished);
-  sum.started_jobs += part.started_jobs;
-  sum.started_run_seconds += part.started_run_seconds;
-}
-
 // By the columns of `report`, so that the two cannot disagree.
 Amount Figure(const Totals& totals, std::string_view name) {
   static const std::vector<Column> kColumns = Columns();
@@ -68,6 +60,13 @@ std::vector<Tile> UsageTiles(const Totals& totals) {
     tiles.push_back(
         {"Service units", {.text = Count(units), .aside = cost ? "cost " + Count(cost) : ""}});
   }
+  if (const Amount blocking = figure("cpu_blocking_seconds"); blocking > 0)
+    tiles.push_back({"Blocking waste", {.text = Hours(blocking), .aside = "CPU hours, estimated"}});
+  if (const Amount joules = figure("energy_joules")) {
+    tiles.push_back({"Energy in kWh",
+                     {.text = Count(*joules / kJoulesPerKwh),
+                      .aside = Percent(figure("energy_metered_ratio")) + " metered"}});
+  }
   return tiles;
 }
 
@@ -76,7 +75,7 @@ Card BreakdownCard(const Visit& visit, std::string heading, const OwnerField& fi
                    const OwnerRows& rows, const Period& period) {
   std::map<std::string, Totals> by_name;
   for (const auto* row : rows)
-    AddTotals(by_name[visit.labels().Shown(field.label, row->first.*field.member)], row->second);
+    by_name[visit.labels().Shown(field.label, row->first.*field.member)].Add(row->second);
   by_name.erase("");
   std::vector<std::pair<std::string, Totals>> parts(by_name.begin(), by_name.end());
   std::ranges::stable_sort(parts, std::greater(),
@@ -138,7 +137,7 @@ std::vector<const Owner*> AddUsageOf(const Visit& visit, const OwnerField& field
     if (visit.labels().Shown(field.label, row.first.*field.member) != name) continue;
     rows.push_back(&row);
     owners.push_back(&row.first);
-    AddTotals(total, row.second);
+    total.Add(row.second);
   }
   page.subtitle += fmt::format(" · the {} to {}", period.words, When(usage.time, visit.zone));
   if (usage.begins) {

@@ -31,6 +31,7 @@ const DASHBOARDS = {
   load: { title: 'Load', filters: ['host_group'] },
   node: { title: 'One node', filters: [] },
   gpus: { title: 'GPUs', filters: [] },
+  energy: { title: 'Energy', filters: ['by', 'depth'] },
   autoscaler: { title: 'Autoscaler', filters: ['node_class'] },
   health: { title: 'Health', filters: [] },
 } satisfies Record<string, { title: string; filters: string[] }>;

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { autoscaler } from './dashboards/autoscaler.js';
+import { energy } from './dashboards/energy.js';
 import { fairshare } from './dashboards/fairshare.js';
 import { gpus } from './dashboards/gpus.js';
 import { health } from './dashboards/health.js';
@@ -14,7 +15,7 @@ import { overview } from './dashboards/overview.js';
 import { queues } from './dashboards/queues.js';
 import { usage } from './dashboards/usage.js';
 
-const all = [overview, queues, jobs, job, myUsage, usage, fairshare, load, node, gpus, autoscaler, health];
+const all = [overview, queues, jobs, job, myUsage, usage, fairshare, load, node, gpus, energy, autoscaler, health];
 const directory = process.argv[2] ?? 'grafana/dashboards';
 for (const dashboard of all) {
   fs.writeFileSync(path.join(directory, `${dashboard.uid}.json`), `${JSON.stringify(dashboard, null, 2)}\n`);

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { HOUR } from '../../tests/e2e/support/accounting.mjs';
 import { built } from '../../tests/e2e/support/paths.mjs';
 import { output } from '../../tests/e2e/support/processes.mjs';
-import { endedJobs, lastEnded, near, sum } from './truth.mjs';
+import { endedJobs, lastEnded, meteredJoules, near, sum } from './truth.mjs';
 
 const SLURM = { cluster: 'simulated' };
 const LSF = { cluster: 'sim-lsf' };
@@ -29,6 +29,23 @@ export async function checkAgreement(t, site) {
       near(efficiency, total.cpu_efficiency, 0.03, `efficiency on ${cluster.name}`);
       near(wasted, total.cpu_wasted_seconds / HOUR, 0.06, `reported waste on ${cluster.name}`);
     }
+  });
+
+  await t.test("the energy adds up to the nodes' meters, and energy and blocking waste are those of the report", async () => {
+    const period = { from: from + HOUR };
+    const page = await open('energy', SLURM, period);
+    const [metered, jobs, unallocated] = await Promise.all(['Metered kWh', 'Jobs kWh', 'Unallocated kWh'].map((title) => page.stat(title)));
+    const joules = (await meteredJoules(site, to)) - (await meteredJoules(site, period.from));
+    near(metered, joules / 3.6e6, 0.03, 'meters');
+    near(jobs + unallocated, metered, 0.01, 'the parts');
+    near(await page.stat('Jobs kg CO2e'), jobs * 1.3 * 0.21, 0.01, 'CO2e');
+    const total = await reportTotal(site.slurm, period.from, to);
+    near(jobs, total.energy_joules / 3.6e6, 0.05, 'reported energy');
+    near(await page.stat('Share metered'), total.energy_metered_ratio, 0.05, 'share');
+    const rows = await (await open('usage', SLURM, period)).table(PERIOD);
+    near(sum(rows.map((row) => row['Blocking CPU-h'] ?? 0)), total.cpu_blocking_seconds / HOUR, 0.15, 'blocking');
+    for (const row of rows) assert.ok(row['Blocking CPU-h'] <= row['Wasted CPU-h'], row.Group);
+    assert.equal(await (await open('energy', LSF)).stat('Metered kWh'), undefined);
   });
 
   await t.test("the median wait is within a tenth of sacct's", async () => {

@@ -50,7 +50,7 @@ export async function checkFigures(t, site) {
     const stack = (await overview.lines('CPUs')).filter(({ legend }) => legend !== 'used');
     assert.equal(sum(stack.map(({ value }) => value)), total(nodes, 'cpus'));
     const out = nodes.filter(isOut).map(({ name }) => name);
-    assert.equal(await overview.stat('Nodes unavailable'), out.length);
+    assert.equal(await overview.stat('Nodes offline'), out.length);
     assert.deepEqual((await overview.table('Nodes out of service')).map((row) => row.Node).sort(), out.sort());
 
     const load = await open('load', SLURM);
@@ -188,7 +188,7 @@ export async function checkFigures(t, site) {
     const [before, now] = [await unusedGpus(site, to - HOUR - 600), await unusedGpus(site, to)];
     const idle = now.filter((card) => before.includes(card));
     assert.ok(idle.length > 0);
-    assert.equal(await (await open('gpus', SLURM)).stat('Allocated but idle'), idle.length);
+    assert.equal(await (await open('gpus', SLURM)).stat('Allocated, idle'), idle.length);
   });
 
   await t.test('the cloud node that is reclaimed at eleven is the one loss, at the configured price', async () => {
@@ -241,7 +241,7 @@ export async function checkFigures(t, site) {
 
   await t.test('an empty cluster shows zeros', async () => {
     const page = await open('overview', { cluster: 'empty' });
-    for (const title of ['CPUs allocated', 'Jobs running', 'Jobs pending', 'Nodes unavailable', 'Idle or overrun']) {
+    for (const title of ['CPUs allocated', 'Jobs running', 'Jobs pending', 'Nodes offline', 'Idle or overrun']) {
       assert.equal(await page.stat(title), 0, title);
     }
   });
@@ -252,12 +252,12 @@ export async function checkFigures(t, site) {
     assert.deepEqual([await health.stat('Exporter'), await health.stat('Scheduler')], [1, 0]);
     assert.ok((await health.stat('Age of job data')) >= 20 * 60);
     const titles = {
-      overview: ['CPUs allocated', 'CPUs used', 'Jobs running', 'Jobs pending', 'Nodes unavailable', 'Idle or overrun'],
+      overview: ['CPUs allocated', 'CPUs used', 'Jobs running', 'Jobs pending', 'Nodes offline', 'Idle or overrun'],
       queues: ['CPUs queued', 'CPUs blocked', 'CPUs idle', 'Starts per minute'],
       jobs: ['CPUs allocated', 'Suspended', 'In error'],
       load: ['Hosts up', 'Hosts down'],
       gpus: ['Free now', 'Requested'],
-      autoscaler: ['Nodes powered on'],
+      autoscaler: ['Powered on'],
     };
     for (const [name, stats] of Object.entries(titles)) {
       const page = await open(name, LSF, outage);

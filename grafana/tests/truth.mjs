@@ -1,5 +1,6 @@
 // What the simulated schedulers themselves print, read without the exporter.
 import assert from 'node:assert/strict';
+import { parseMetrics } from '../../tests/e2e/support/metrics.mjs';
 
 export const near = (actual, expected, tolerance, what) =>
   assert.ok(Math.abs(actual - expected) <= tolerance * expected, `${what}: ${actual} is not ${expected}`);
@@ -101,4 +102,14 @@ export async function endedJobs({ slurm }, from, to) {
     .map((line) => line.split('|'))
     .map(([id, ...times]) => ({ id, submit: Number(times[0]), start: Number(times[1]), end: Number(times[2]) }))
     .filter(({ id, start, end }) => /^[\d_]+$/.test(id) && start > 0 && end > from && end <= to);
+}
+
+/** The sum of the nodes' counters: a meter of the whole node if there is one, and otherwise RAPL and the cards. */
+export async function meteredJoules({ slurm }, time) {
+  const page = parseMetrics(await slurm.ask(time, 'node-role'));
+  const wholeNodes = page.select('hpc_host_energy_joules_total').filter(({ labels }) => labels.meter !== 'rapl');
+  const parts = [...page.select('hpc_host_energy_joules_total'), ...page.select('hpc_gpu_energy_joules_total')].filter(
+    ({ labels }) => !wholeNodes.some((whole) => whole.labels.node === labels.node),
+  );
+  return sum([...wholeNodes, ...parts].map(({ value }) => value));
 }

@@ -167,7 +167,8 @@ class Reader {
         return known ? *known : known.emplace();
       };
       if (sample.figure == "metered_at") energy().read_at = sample.value;
-      if (sample.figure == "card_joules") energy().card_joules.emplace_back(sample.gpu, sample.value);
+      if (sample.figure == "card_joules")
+        energy().card_joules.emplace_back(sample.gpu, sample.value);
       const auto meter =
           static_cast<size_t>(std::ranges::find(kMeterNames, sample.meter) - kMeterNames.begin());
       if (meter >= kHostMeters) return;

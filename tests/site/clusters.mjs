@@ -16,6 +16,7 @@ const configuration = (nodes, budgetOwner) => ({
     vision: { [budgetOwner]: 'vision', pool: 'gpu_hours', limit: 300 * nodes, renew: 'monthly' },
   },
   disk: { home: { type: 'repquota', path: '/home' } },
+  energy: { pue: 1.3, grams_per_kwh: 210, price_per_kwh: 0.2 },
   host_groups: { rack1: 'cpu00\\d', rack2: 'cpu0[1-9]\\d' },
 });
 

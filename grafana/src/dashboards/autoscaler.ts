@@ -46,7 +46,7 @@ const WHOLE_MONEY = orDash(COUNT);
 
 const answers = [
   headline(
-    'Nodes powered on',
+    'Powered on',
     'Cloud nodes that are not off. A dash: there are none.',
     total(cloud('nodes', 'activity!="off"')),
     orDash(COUNT),

@@ -21,9 +21,9 @@ const answers = [
   counted('Free now', 'On nodes that are up and not reserved.', total(capacity('status="idle"'))),
   counted('Allocated', 'Held by jobs.', total(capacity('status="allocated"'))),
   counted('Requested', 'Asked for by waiting jobs.', orZero(total(series('hpc_pending_gpus')), JOBS_KNOWN)),
-  headline('Used', `The sum of the utilisation of whole cards. ${NEEDS_NODES}`, measured, orDash(COUNT)),
+  headline('Used', `The sum over whole cards of their multiprocessor activity or, without that, their utilisation. ${NEEDS_NODES}`, measured, orDash(COUNT)),
   headline(
-    'Allocated but idle',
+    'Allocated, idle',
     "Held by a job, and unused for the whole of the idle_gpu window. A dash: no GPU's use is being read.",
     orZero(total(series('hpc_job_idle_gpus')), among(measured, `${ofExporters('batchsight_evidence_nodes')} > 0`)),
     orDash(trouble(COLOR.warning)),
@@ -35,7 +35,7 @@ const answers = [
     orDash(trouble()),
   ),
   headline('Power', `Of all cards. ${NEEDS_NODES}`, series('hpc:cluster_gpu_power_watts'), orDash(WATTS)),
-  headline('Max temperature', `Of any card. ${NEEDS_NODES}`, once(series('hpc:gpu_temperature_celsius')), {
+  headline('Max temp.', `Of any card. ${NEEDS_NODES}`, once(series('hpc:gpu_temperature_celsius')), {
     ...orDash(CELSIUS),
     alarms: [[85, COLOR.warning]],
   }),

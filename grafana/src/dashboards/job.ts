@@ -129,6 +129,7 @@ const request = table({
     moment('Started', 'start'),
     moment('Ended', 'end'),
     { title: 'Exit code', query: lastOfJob('hpc_job_exit_code'), ...COUNT },
+    { title: 'Energy', query: `${lastOfJob('hpc_job_energy_joules')} / 3600`, unit: 'watth' },
   ],
 });
 
@@ -171,7 +172,7 @@ const use = [
   timeSeries({
     ...byNode,
     title: 'Each GPU',
-    description: 'Utilisation of the 16 least busy. A GPU that the job never touches shows 0%, or has no line if the node cannot tell whose it is.',
+    description: 'Multiprocessor activity, or else utilisation, of the 16 least busy. A GPU that the job never touches shows 0%, or has no line if the node cannot tell whose it is.',
     queries: { '{{node}} GPU {{gpu}}': stragglers('hpc:job_gpu_utilization_ratio', 'node', 'gpu') },
     ...SHARE,
     max: 1,

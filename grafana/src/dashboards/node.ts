@@ -1,5 +1,5 @@
 import { dashboard, eachCluster } from '../dashboard.js';
-import { AMOUNT, BYTES, COUNT, DURATION, FULLNESS, SHARE } from '../fields.js';
+import { AMOUNT, BYTES, BYTE_RATE, COUNT, DURATION, FULLNESS, SHARE, WATTS } from '../fields.js';
 import { lineLabel, link } from '../links.js';
 import { stat } from '../panels/figures.js';
 import { timeSeries, timeline } from '../panels/graphs.js';
@@ -9,7 +9,7 @@ import { headline, orDash } from '../parts/figures.js';
 import { NO_GPU_DATA, gpusTable } from '../parts/gpus.js';
 import { jobsOnNodesTable } from '../parts/jobs.js';
 import { reports } from '../parts/reports.js';
-import { once, overRange, ratio, series, sumOf, topLines } from '../promql.js';
+import { once, overRange, pace, ratio, riseInStep, series, sumOf, topLines } from '../promql.js';
 import { NODE_STATES, POWER_STATES } from '../states.js';
 import { choice, rowsVariable } from '../variables.js';
 
@@ -103,6 +103,9 @@ function byJob(title: string, metric: string, format: typeof BYTES) {
   });
 }
 
+const storage = (name: string, ...by: string[]) => sumOf(pace(own(`hpc_host_storage_${name}_total`)), ...by);
+const ofCounters = { interval: '5m', width: 8, absent: 'No NFS or Lustre is mounted, or this needs the node role' };
+
 const details = [
   byJob('CPUs busy by job', 'hpc:job_node_cpus_used', AMOUNT),
   byJob('Memory by job', 'hpc:job_node_memory_used_bytes', BYTES),
@@ -115,6 +118,33 @@ const details = [
     absent: NO_GPU_DATA,
     width: 8,
     height: 8,
+  }),
+  timeSeries({
+    ...ofCounters,
+    title: 'Shared storage',
+    description: "The whole node's NFS and Lustre traffic. Compare it with the jobs in the graphs above.",
+    queries: { 'Read {{storage}}': storage('read_bytes', 'storage'), 'Written {{storage}}': storage('written_bytes', 'storage') },
+    ...BYTE_RATE,
+  }),
+  timeSeries({
+    ...ofCounters,
+    title: 'Shared storage operations',
+    description: 'Many metadata operations mean many small files, which slow a file system for everyone.',
+    queries: { '{{operation}} {{storage}}': storage('operations', 'storage', 'operation') },
+    unit: 'ops',
+  }),
+  timeSeries({
+    ...ofCounters,
+    title: 'Node power',
+    description: 'By each meter. They overlap: RAPL covers only the CPUs and memory.',
+    queries: {
+      '{{meter}}': ratio(
+        once(riseInStep(own('hpc_host_energy_joules_total')), 'meter'),
+        once(riseInStep(own('hpc_host_metered_seconds_total')), 'meter'),
+      ),
+    },
+    ...WATTS,
+    absent: 'It has no meter, or this needs the node role',
   }),
   timeline({
     title: 'State',

@@ -46,7 +46,7 @@ const answers = [
   runningStat(),
   waitingStat(),
   headline(
-    'Nodes unavailable',
+    'Nodes offline',
     'Nodes that are down, draining, drained, in maintenance or in an unknown state.',
     orZero(countOf(once(NODES_OUT, 'node')), NODES_KNOWN),
     leadingTo(trouble(COLOR.warning), link('Cluster load', 'load')),

@@ -1,17 +1,17 @@
 import { dashboard, eachCluster } from '../dashboard.js';
 import { AMOUNT, BYTES, COUNT, COVERAGE, DURATION, EFFICIENCY, type Format, MONEY, SHARE } from '../fields.js';
-import { ALL_OWNERS, OWNERS } from '../links.js';
+import { ALL_OWNERS } from '../links.js';
 import { ranking } from '../panels/figures.js';
 import { timeSeries } from '../panels/graphs.js';
 import { type Column, table } from '../panels/table.js';
 import { budgetsTable, diskTable } from '../parts/allowances.js';
 import { CLUSTER, NONE_OR_UNKNOWN, NO_ACCOUNTING } from '../parts/columns.js';
 import { headline, orDash } from '../parts/figures.js';
-import { OWNER_COLUMNS, byOwner, mostByOwner, withOwnerKinds } from '../parts/owners.js';
+import { OWNER_COLUMNS, byOwner, byVariable, depthVariable, mostByOwner, withOwnerKinds } from '../parts/owners.js';
 import { type Risen, cpuEfficiency, hours, memoryEfficiency, risenFor, usageStats } from '../parts/usage.js';
 import { GIB, HOUR, highest, history, overRange, pace, ratio, rise, series, topLines } from '../promql.js';
 import { COLOR } from '../states.js';
-import { menu, ownerFilters, ownerMatchers, rowsVariable } from '../variables.js';
+import { ownerFilters, ownerMatchers, rowsVariable } from '../variables.js';
 
 const owners = ownerMatchers(ALL_OWNERS);
 const chosen = (metric: string, ...matchers: string[]) => series(metric, ...owners, ...matchers);
@@ -24,6 +24,11 @@ const WASTE = {
   cpu: hours(each, 'hpc_wasted_cpu_seconds_total'),
   gpu: `${byOwner(rise(chosen('hpc_wasted_gpu_seconds_total')))} / ${HOUR}`,
   memory: `${hours(each, 'hpc_wasted_memory_byte_seconds_total')} / ${GIB}`,
+};
+
+const BLOCKING = {
+  cpu: hours(each, 'hpc_blocking_waste_cpu_seconds_total'),
+  gpu: `${byOwner(rise(chosen('hpc_blocking_waste_gpu_seconds_total')))} / ${HOUR}`,
 };
 
 const hasAccounting = `group by (cluster) (last_over_time(${series('hpc_finished_wait_seconds_count')}[1h]))`;
@@ -50,20 +55,30 @@ const answers = [
   ),
 ];
 
-const waste = (title: string, query: string, what: string, absent = NO_ACCOUNTING) =>
+const waste = (title: string, query: string, what: string, absent = NO_ACCOUNTING, width = 8) =>
   ranking({
     title,
     description: `${what} The ten who waste most, by amount and not by share.`,
-    query: `topk by (cluster) (10, ${query} > 0)`,
+    query: `topk by (cluster) (10, ${query} >= 0.5)`,
     label: 'owner',
     color: COLOR.warning,
     ...COUNT,
     absent,
-    width: 8,
-    height: 7,
+    width,
   });
 
+const blocking = (unit: string, query: string) =>
+  waste(
+    `Blocking waste in ${unit}-hours, estimated`,
+    query,
+    `${unit}s that jobs held and did not use, while pending jobs could have used them. This is the waste that mattered.`,
+    `No unused ${unit} kept a job waiting, or the use of running jobs is not measured`,
+    12,
+  );
+
 const wasters = [
+  blocking('CPU', BLOCKING.cpu),
+  blocking('GPU', BLOCKING.gpu),
   waste('Wasted CPU-hours', WASTE.cpu, 'Held and not used in the time range, running jobs included.'),
   waste(
     'Wasted GPU-hours',
@@ -90,15 +105,16 @@ const period = table({
   columns: [
     CLUSTER,
     ...OWNER_COLUMNS,
-    { title: 'CPU-hours', query: cpuHours, ...COUNT },
+    { title: 'CPU-hours', query: cpuHours, ...COUNT, pixels: 112 },
     { title: 'GPU-hours', query: hours(each, 'hpc_usage_gpu_allocated_seconds_total'), ...COUNT },
-    { title: 'Service units', query: each('hpc_usage_service_units_total'), ...COUNT },
+    { title: 'Service units', query: each('hpc_usage_service_units_total'), ...COUNT, pixels: 108 },
     { title: 'Cost', query: each('hpc_usage_cost_total'), ...MONEY },
     { title: 'Jobs ended', query: jobsEnded, ...COUNT },
     { title: 'Mean wait', query: ratio(each('hpc_finished_waited_seconds_total'), jobsEnded), ...DURATION },
     { title: 'CPU eff.', query: cpuEfficiency(each), ...EFFICIENCY, decimals: 1 },
     { title: 'Memory eff.', query: memoryEfficiency(each), ...SHARE },
     { title: 'Wasted CPU-h', query: WASTE.cpu, ...COUNT, pixels: 120 },
+    { title: 'Blocking CPU-h', query: BLOCKING.cpu, ...COUNT, pixels: 125 },
     { title: 'Wasted GPU-h', query: WASTE.gpu, ...COUNT, pixels: 120 },
     { title: 'Wasted GiB-h', query: WASTE.memory, ...COUNT, pixels: 120 },
     { title: 'Disk now', query: byOwner(chosen('hpc_disk_used_bytes', 'kind="$by"')), ...BYTES },
@@ -197,9 +213,9 @@ export const usage = dashboard({
   title: 'Usage by owner',
   description: 'Who used and wasted what, against budgets and quotas.',
   variables: [
-    menu('by', 'By', OWNERS, 'group'),
+    byVariable(),
     ...ownerFilters(ALL_OWNERS, 'hpc_usage_cpu_allocated_seconds_total|hpc_workload_jobs'),
-    menu('depth', 'Job group levels', { 1: '1', 2: '2', 3: '3', 9: 'All' }, '9'),
+    depthVariable(),
     rowsVariable(),
   ],
   refresh: '15m',

@@ -73,7 +73,7 @@ export const exceptionsTable = (width: number, ...matchers: string[]) =>
     title: 'Job exceptions',
     description:
       'Jobs that need a look, the largest first. Beyond --metrics.max-jobs, only those that are idle, hold an idle ' +
-      'GPU, have overrun or are stuck are listed, without figures.',
+      'GPU, have overrun or are stuck are listed, without figures. Jobs blocked estimates the pending jobs that need what an idle job holds.',
     absent: NONE_OR_UNKNOWN,
     width,
     rows: once(flagged(...matchers), 'job_id', 'exception', 'user', 'queue'),
@@ -87,7 +87,7 @@ export const exceptionsTable = (width: number, ...matchers: string[]) =>
       QUEUE,
       JOB_COLUMNS.cpus,
       JOB_COLUMNS.ran,
-      JOB_COLUMNS.limit,
+      { title: 'Jobs blocked', query: series('hpc_job_blocked_jobs'), ...trouble(COLOR.warning), pixels: 108 },
     ],
   });
 

@@ -2,6 +2,10 @@
 import { ALL_OWNERS, CLICKED, JOB_OWNERS, OWNERS, OWNER_PAGES, pageLink, rowLink } from '../links.js';
 import type { Column } from '../panels/table.js';
 import { copied, eachExporter, once, tagged, total } from '../promql.js';
+import { menu } from '../variables.js';
+
+export const byVariable = () => menu('by', 'By', OWNERS, 'group');
+export const depthVariable = () => menu('depth', 'Job group levels', { 1: '1', 2: '2', 3: '3', 9: 'All' }, '9');
 
 /**
  * With the label `owner`: the one that By names, and for a job group its first levels. Most LSF jobs have no
@@ -28,7 +32,7 @@ export const withOwnerKinds = (rows: string) =>
 export const OWNER_COLUMNS: Column[] = ALL_OWNERS.map((owner) => ({
   title: OWNERS[owner],
   label: owner,
-  pixels: 130,
+  pixels: 105,
   links: [
     owner === 'user'
       ? rowLink('This user', 'my-usage', { user: CLICKED })

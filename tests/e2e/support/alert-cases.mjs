@@ -62,6 +62,7 @@ export const CASES = {
     page: ({ has }) => (has ? [['hpc_pending_oldest_eligible_timestamp_seconds', { ...queue, reason_class: 'priority' }, -2e5]] : []),
   },
   HpcGpuFault: { ofNode: ({ has }) => [['hpc_gpu_fault', { gpu: '0', fault: 'unresponsive' }, Number(has)]] },
+  HpcGpuXidError: slow({ ofNode: ({ faulty }) => [['hpc_gpu_xid_last_timestamp_seconds', { gpu: '0', xid: '79' }, faulty - 60]] }),
   HpcLicensesExhausted: slow(gauge('hpc_license_tokens_free', { license: 'cfd' }, 2, 0, [
     ['hpc_license_tokens', { license: 'cfd' }, 4],
     ['hpc_pending_jobs', { reason_class: 'license' }, 3],

@@ -59,14 +59,15 @@ TEST(WaitComparison, NeverComparesASizeWithItself) {
   EXPECT_FALSE(CompareWaits(NeedsOfOneThread(1), waits));
 }
 
+constexpr double kEndOfWaits = 100 * kDay;
+
 TEST(RecentWaits, CountFromEligibilityAndAnArrayOnce) {
-  static constexpr double kEnd = 100 * kDay;
-  const FixedClock clock(absl::FromUnixSeconds(static_cast<int64_t>(kEnd)));
+  const FixedClock clock(absl::FromUnixSeconds(static_cast<int64_t>(kEndOfWaits)));
   Ledger ledger({}, clock);
   std::vector<double> seconds;
   const absl::Status status = ledger.Transact([&](Transaction& transaction) {
     const auto store = [&](const char* id, const char* array, Instant eligible, Instant start,
-                           double end = kEnd) {
+                           double end = kEndOfWaits) {
       const FinishedJob job{.id = id,
                             .array_id = array,
                             .owner = {.queue = "q", .user = "alice"},
@@ -81,7 +82,7 @@ TEST(RecentWaits, CountFromEligibilityAndAnArrayOnce) {
     store("3_1", "3", {}, 1003);
     store("3_2", "3", {}, 9000);
     store("4", "", {}, {});
-    store("5", "", {}, 1007, kEnd - 31 * kDay);
+    store("5", "", {}, 1007, kEndOfWaits - 31 * kDay);
     const WaitsByQueue waits = RecentWaits(transaction);
     for (const PastWait& wait : waits.at("q")) seconds.push_back(wait.seconds);
   });

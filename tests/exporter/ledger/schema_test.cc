@@ -40,6 +40,24 @@ TEST(LedgerFormat, AFailedMigrationChangesNothing) {
   EXPECT_EQ(RecallNumber(database, "kept"), 7);
 }
 
+TEST(LedgerFormat, Format3KeepsEachWaitBelowItsBoundAndDoubtsSlurmsEnergy) {
+  Database database("", Database::Access::kWrite);
+  ASSERT_TRUE(Migrate(database, FormatSteps().first(2)).ok());
+  Remember(database, "scheduler", std::string_view("slurm"));
+  database.RunScript(
+      "INSERT INTO counters VALUES ('waits', 0, 'q', '1 2 3 4 5 6 7 8 9 10 11 12 *13 99/100');"
+      "INSERT INTO finished_jobs (end_time, id, submit_time, start_time, part, owner, outcome, "
+      "energy_joules)"
+      "  VALUES (3, '1', 1, 2, '', 0, 'completed', 500)");
+  ASSERT_TRUE(Migrate(database, FormatSteps()).ok());
+  EXPECT_EQ(database.QueryNumber("SELECT shares_energy * energy_joules FROM finished_jobs"), 500);
+  Rows rows = database.Query("SELECT cells FROM counters");
+  ASSERT_TRUE(rows.Next());
+  EXPECT_EQ(rows.Text(0),
+            "1 0 2 0 0 0 0 3 0 0 0 4 0 0 5 0 0 6 0 0 0 0 7 0 0 8 0 0 9 0 0 10 0 0 0 0 11 0 0 12 "
+            "*13 99/100");
+}
+
 TEST(LedgerFormat, RefusesAnotherProgramsDatabase) {
   Database database("", Database::Access::kWrite);
   database.RunScript("CREATE TABLE theirs (x)");

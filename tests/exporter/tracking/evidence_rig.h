@@ -99,7 +99,9 @@ class EvidenceTest : public ::testing::Test {
       if (is_away_) continue;
       if (has_prometheus_) tracker_->NotePeriods({Read()});
       tracker_->NoteNodes(listed_nodes_, Now());
-      listing_ = tracker_->NoteJobs({job_}, Now(), rules_);
+      std::vector<Job> jobs = waiting_;
+      jobs.insert(jobs.begin(), job_);
+      listing_ = tracker_->NoteJobs(std::move(jobs), Now(), rules_);
       const TrackerChanges changes = tracker_->TakeChanges(JobTracker::Listed::kChanged);
       ASSERT_TRUE(ledger_
                       .Transact([&](Transaction& each) {
@@ -139,6 +141,7 @@ class EvidenceTest : public ::testing::Test {
   JobListing listing_;
   std::map<std::string, Machine> machines_;
   std::vector<Node> listed_nodes_;
+  std::vector<Job> waiting_;
   std::optional<UsageSample> sample_;
   bool has_prometheus_ = true;
   bool is_away_ = false;
