@@ -25,25 +25,31 @@ constexpr double kSecondsToLearn = 600;
 
 using Cards = std::vector<std::pair<ShortText, double>>;
 
+// In a long gap, a node role that has restarted can pass its old counts.
+bool HasRestarted(const MeterEvidence& before, const MeterEvidence& after, double span) {
+  if (!before.joules || !before.seconds || !after.joules || !after.seconds) return false;
+  return after.joules < before.joules || after.seconds < before.seconds ||
+         (after.seconds <= span && *after.seconds - *before.seconds < span - kLongestDelay / 2);
+}
+
 // What a meter has added in `span` seconds. Nothing if that is unknown or impossible.
 MeterEvidence Rise(const MeterEvidence& before, const MeterEvidence& after, double span) {
   if (!before.joules || !before.seconds || !after.joules || !after.seconds) return {};
   MeterEvidence rise{*after.joules - *before.joules, *after.seconds - *before.seconds};
-  // In a long gap, a node role that has restarted can pass its old counts.
-  const bool has_restarted = rise.joules < 0 || rise.seconds < 0 ||
-                             (after.seconds <= span && rise.seconds < span - kLongestDelay / 2);
-  if (has_restarted) rise = after;
+  if (HasRestarted(before, after, span)) rise = after;
   const bool is_possible = rise.seconds > 0 && rise.seconds <= 1.1 * span + kLongestDelay &&
                            rise.joules <= kMostWattsANode * *rise.seconds;
   return is_possible ? rise : MeterEvidence();
 }
 
-Cards Rise(const Cards& before, const Cards& after, double span) {
+// `uptime` is that of a node role that has restarted. dcgm-exporter's counters run on regardless.
+Cards Rise(const Cards& before, const Cards& after, double span, Amount uptime) {
   Cards rises;
   for (const auto& [card, joules] : after) {
     const auto earlier = std::ranges::find(before, card, &Cards::value_type::first);
     if (earlier == before.end()) continue;
-    const double rise = joules >= earlier->second ? joules - earlier->second : joules;
+    const bool is_reset = joules < earlier->second || joules / kMostWattsACard <= uptime;
+    const double rise = is_reset ? joules : joules - earlier->second;
     if (rise <= kMostWattsACard * (span + kLongestDelay)) rises.emplace_back(card, rise);
   }
   return rises;
@@ -75,15 +81,18 @@ std::optional<NodeEnergy> NodeMeters::Read(const ShortText& node, const EnergyEv
   NodeEnergy energy{.from = std::min(cursor.until, to - 1e-3), .to = to};
   const double span = to - energy.from;
 
-  // A better meter yields to one that has covered far more of the time.
+  Amount uptime;
   for (size_t i = 0; i < kHostMeters; ++i) {
+    if (HasRestarted(cursor.meters.at(i), evidence.meters.at(i), span))
+      uptime = std::max(uptime, evidence.meters.at(i).seconds);
     const MeterEvidence rise = Rise(cursor.meters.at(i), evidence.meters.at(i), span);
+    // A better meter yields to one that has covered far more of the time.
     if (!(rise.seconds > 2 * energy.seconds)) continue;
     energy.meter = static_cast<Meter>(i);
     energy.seconds = *rise.seconds;
     energy.host_joules = *rise.joules;
   }
-  energy.card_joules = Rise(cursor.card_joules, evidence.card_joules, span);
+  energy.card_joules = Rise(cursor.card_joules, evidence.card_joules, span, uptime);
   const auto has_worked = [](const MeterEvidence& meter) { return meter.seconds > 0; };
   const bool has_meter = std::ranges::any_of(evidence.meters, has_worked);
   // The meter's counter will cover this time too, when it is back.

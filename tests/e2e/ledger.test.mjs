@@ -80,7 +80,7 @@ function unpackedLedger(t, format) {
   return dir;
 }
 
-for (const format of [1, 2]) {
+for (const format of [1, 2, 3]) {
   test(`a ledger of format ${format} opens whole, and counts on`, async (t) => {
     const dir = unpackedLedger(t, format);
     const storage = `--storage.path=${dir}`;
@@ -93,7 +93,7 @@ for (const format of [1, 2]) {
     const log = tempFile(t, 'log', fs.readFileSync(FIXTURE_LOG, 'utf8') + torqueRecord({ id: 99, end: END, cpu: 100 }));
     const { sum } = await readOnce([...accountingFlags(log), storage]);
     assert.deepEqual([sum('hpc_finished_jobs_total'), sum('hpc_finished_cpu_used_seconds_total')], [12, 129]);
-    assert.equal(await sql(dir, 'PRAGMA user_version'), '2');
+    assert.equal(await sql(dir, 'PRAGMA user_version'), '3');
   });
 }
 

@@ -57,6 +57,29 @@ TEST(Config, ReadsFilesSavedOnWindows) {
   }
 }
 
+TEST(Config, EnergyFactorsAndIdlePower) {
+  const EnergyOptions energy = Read(R"(
+energy:
+  pue: 1.5
+  grams_per_kwh: 200
+  idle: [{nodes: [a.*, b.*], watts: 90}]
+  meters_without_gpus: [ipmi]
+)")
+                                   .value()
+                                   .energy;
+  EXPECT_EQ(energy.factors.Grams(2 * kJoulesPerKwh), 600);
+  EXPECT_EQ(energy.factors.Cost(kJoulesPerKwh), std::nullopt);
+  EXPECT_EQ(energy.idle.at(1).watts, 90);
+  EXPECT_EQ(energy.without_gpus, std::vector{Meter::kIpmi});
+  for (const auto& [text, cause] : {std::pair("energy: {pue: 0.3}", "such as 1.3"),
+                                    {"energy: {price_per_kwh: -1}", "price_per_kwh"},
+                                    {"energy:\n  price_per_kwh: 0,22", "price_per_kwh"},
+                                    {"energy: {idle: [{watts: 90}]}", "give `nodes`"},
+                                    {"energy: {meters_without_gpus: [cray]}", "expected acpi"}}) {
+    EXPECT_THAT(std::string(Read(text).status().message()), HasSubstr(cause));
+  }
+}
+
 TEST(Config, TheExampleIsValid) {
   EXPECT_EQ(Read(testing::ReadFile("docs/batchsight.example.yml")).status(), absl::OkStatus());
 }

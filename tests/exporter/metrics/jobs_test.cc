@@ -32,6 +32,20 @@ Job Pending(std::string_view id, double submitted, int64_t tasks = 1) {
           .submit_time = submitted};
 }
 
+TEST(JobAlerts, SayTheSizeTheNodesAndHowLong) {
+  Job job = Running("1", 8);
+  job.name = "md";
+  job.resources.gpus = 1;
+  job.nodes = std::vector<std::string>{"a", "b", "c", "d", "e", "f"};
+  job.run_seconds = 5000;
+  job.time_limit_seconds = 3600;
+  const RenderedPage page({}, Jobs{job, Running("2", 1)});
+  EXPECT_EQ(page.Sum("hpc_job_exception_seconds"), 1400);
+  EXPECT_THAT(page.Values("hpc_job_exception_seconds", "nodes",
+                          {{"name", "md"}, {"size", "8 CPUs, 1 GPU"}}),
+              ElementsAre("a, b, c, d and 2 more"));
+}
+
 TEST(Overrun, BeginsAfterTheLimitPlusGraceOrTheQueueThreshold) {
   ExceptionRules rules{.general = {.overrun_grace = 60},
                        .queues = {{"debug", {.overrun_after = 99}}}};

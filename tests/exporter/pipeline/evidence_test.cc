@@ -186,9 +186,34 @@ TEST_F(NodeEvidenceTest, TheNumberOfQueriesDoesNotGrowWithTheJobs) {
     return prometheus_.queries;
   };
   Submit(0, 0, kDay);
-  EXPECT_EQ(queries_a_minute(), 11);
+  EXPECT_EQ(queries_a_minute(), 12);
   for (int id = 1; id < 300; ++id) Submit(id, 0, kDay);
-  EXPECT_EQ(queries_a_minute(), 11);
+  EXPECT_EQ(queries_a_minute(), 12);
+}
+
+TEST(SlurmsOwnEnergy, CountsOnlyForAJobThatHadItsNodesToItself) {
+  testing::LedgerRig rig;
+  rig.scheduler.nodes = {{.name = "n1", .cpus = 8}, {.name = "n2", .cpus = 8}};
+  const auto end = [&](const char* id, const char* node, double cpus, double joules) {
+    rig.scheduler.database.push_back({.id = id,
+                                      .owner = {.queue = "q", .user = "alice"},
+                                      .outcome = Outcome::kCompleted,
+                                      .resources = {.cpus = cpus, .nodes = 1},
+                                      .energy_joules = joules,
+                                      .shares_energy = true,
+                                      .nodes = {node},
+                                      .start_time = kRigStart - 700,
+                                      .end_time = kRigStart - 600});
+  };
+  end("1", "n1", 8, 30'000);
+  end("2", "n2", 4, 20'000);
+  end("3", "n2", 4, 20'000);
+  ASSERT_TRUE(rig.Poll("nodes").ok());
+  rig.PollFor(600);
+  const Usage usage = rig.ReportOf().total.usage;
+  EXPECT_EQ(usage[kEnergy], 30'000);
+  EXPECT_EQ(usage[kEnergyMetered], 800);
+  EXPECT_EQ(usage[kCpuAllocated], 1600);
 }
 
 TEST_F(NodeEvidenceTest, TheRetentionTakesSummariesWithTheirRecords) {

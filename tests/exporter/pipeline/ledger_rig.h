@@ -30,8 +30,12 @@ class SettableClock final : public Clock {
 // A scheduler with a make-believe slurmdbd or, if `files` is set, with those.
 struct MadeUpScheduler final : Scheduler {
   std::vector<Source> Sources() override {
-    return {
+    std::vector<Source> sources = {
         MakeSource("jobs", 1, [this] { return absl::StatusOr<Parsed<Job>>(Parsed<Job>{jobs}); })};
+    if (nodes.empty()) return sources;
+    sources.push_back(MakeSource(
+        "nodes", 1, [this] { return absl::StatusOr<Parsed<Node>>(Parsed<Node>{nodes}); }));
+    return sources;
   }
   absl::StatusOr<std::string> ClusterName() override { return "lab"; }
   absl::Status CheckPublic() override { return absl::OkStatus(); }
@@ -63,6 +67,7 @@ struct MadeUpScheduler final : Scheduler {
   }
 
   std::vector<Job> jobs;
+  std::vector<Node> nodes;
   std::vector<FinishedJob> database;
   std::optional<AccountingFiles> files;
   absl::Status failure;

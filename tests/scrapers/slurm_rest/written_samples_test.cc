@@ -65,7 +65,7 @@ TEST(SlurmRestWrittenSamples, Nodes) {
      "alloc_memory":300,"free_mem":<500>,"cpu_load":150,"reason":"fan","reason_changed_at":<70>,
      "gres":"gpu:l4:1,gpu:t4:4","gres_used":"gpu:l4:0(IDX:N/A),gpu:t4:3(IDX:1-3)"},
     {"name":"k2","state":["DOWN","NOT_RESPONDING"],"cpus":8,"free_mem":<>,"cpu_load":0},
-    {"name":"k3","state":["IDLE","PLANNED"],"cpus":8},
+    {"name":"k3","state":["IDLE","PLANNED"],"cpus":8,"energy":{"current_watts":<240>}},
     {"name":"k4","state":"allocated","state_flags":["DRAIN"],"cpus":8,"alloc_cpus":2},
     {"name":"k5","state":"idle","state_flags":["CLOUD","POWERED_DOWN"],"cpus":8}]
 })json")));
@@ -79,6 +79,8 @@ TEST(SlurmRestWrittenSamples, Nodes) {
   EXPECT_EQ(nodes[1].state, NodeState::kDown);
   EXPECT_FALSE(nodes[1].load1 || nodes[1].memory_free_bytes);
   EXPECT_EQ(nodes[2].state, NodeState::kUp);
+  EXPECT_EQ(nodes[2].power_watts, 240);
+  EXPECT_EQ(nodes[3].power_watts, std::nullopt);
   EXPECT_EQ(nodes[3].native_state, "MIXED+DRAIN");
   EXPECT_EQ(nodes[4].power, Power::kOff);
 }
