@@ -14,7 +14,7 @@ namespace batchsight {
 
 Program::Program() : app("A Prometheus exporter for HPC batch schedulers.", "batchsight") {
   app.set_version_flag("--version", "batchsight " BATCHSIGHT_VERSION);
-  app.add_flag("--man-page", wants_man_page, "Print the manual page, in roff, and exit");
+  app.add_flag("--man-page", wants_man_page, "Print the manual page in roff format, and exit");
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(38);
 }

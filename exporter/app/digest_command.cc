@@ -201,23 +201,25 @@ class DigestRun {
 
 void AddDigestSubcommand(Program& program, Config& config) {
   const auto flags = std::make_shared<DigestFlags>();
-  CLI::App& command =
-      AddSubcommand(program, "digest", "Mail users and leaders what their jobs left unused", config,
-                    [=](const Config& read) { return ExitCodeOf(DigestRun(read, *flags).Run()); });
+  CLI::App& command = AddSubcommand(
+      program, "digest", "Email users and group leaders a summary of what their jobs left unused",
+      config, [=](const Config& read) { return ExitCodeOf(DigestRun(read, *flags).Run()); });
   command.add_flag("--send", flags->sends, "Send the messages (default: only list them)");
   AddTextFlag(command, "--output", "DIR", flags->output, "Write each message as an .eml file");
   command.add_flag("--all", flags->all, "Also write to users whose waste is below the threshold");
   AddChoiceFlag(command, "--period", {"week", "month"}, flags->period,
-                "Without --from: the last whole calendar week or month");
+                "Cover the last whole calendar week or month, if --from is not given");
   AddExternalUrlFlag(command, config);
   AddReportFlags(command, {"table", "csv", "json"}, flags->report, config);
   command.get_option("--by")->default_str("")->description(
-      "Owner labels, and day or month, for a table in each message (default: a leader's, by user)");
+      "Add a table to each message, grouped by owner labels, and by day or month (default: only "
+      "leaders get a table, by user)");
   command.get_option("--from")
-      ->description("Local time (default: see --period)")
+      ->description("Start of the period, in local time (default: see --period)")
       ->excludes("--period");
-  command.get_option("--to")->description("Not included (default with --from: today)");
-  command.get_option("--format")->description("The form of the list of messages");
+  command.get_option("--to")->description(
+      "End of the period, not included (default with --from: today)");
+  command.get_option("--format")->description("The format of the list of messages");
   command.get_option("--user")->description("Write only to this person");
 }
 

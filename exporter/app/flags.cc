@@ -22,24 +22,26 @@ void AddSchedulerFlags(CLI::App& command, Config& config) {
   AddTextFlag(command, "--config.file", "FILE", config.config_file, "The YAML configuration file");
   AddSecondsFlag(command, "--poll.timeout", config.poll.timeout, "Time allowed for one request");
   AddBytesFlag(command, "--poll.max-reply-size", config.poll.max_reply_bytes,
-               "The largest reply accepted");
+               "The size of the largest reply to accept");
   SchedulerSettings::SlurmRest& rest = config.schedulers.slurm_rest;
   AddTextFlag(command, "--slurm.rest.url", "URL", rest.url,
               "Read Slurm through slurmrestd: http://HOST:PORT, https://HOST:PORT or unix:///PATH");
   AddTextFlag(command, "--slurm.rest.token-file", "FILE", rest.token_file,
-              "Holds the JWT; read at each request");
+              "A file with the JWT for slurmrestd, which is read again for each request");
   AddTextFlag(command, "--slurm.rest.user", "NAME", rest.user, "The user that the token is for");
   AddTextFlag(command, "--slurm.rest.ca-file", "FILE", rest.ca_file,
               "The CA certificates to trust (default: the system's)");
-  AddTextFlag(command, "--slurm.rest.api-version", "VERSION", rest.api_version,
-              "Such as v0.0.41 (default: the newest that both sides know)");
+  AddTextFlag(
+      command, "--slurm.rest.api-version", "VERSION", rest.api_version,
+      "The REST API version, such as v0.0.41 (default: the newest that both sides support)");
 }
 
 void AddWebFlags(CLI::App& command, Config& config) {
   AddTextFlag(command, "--web.listen-address", "HOST:PORT", config.listen_address,
               "Where to listen");
   AddTextFlag(command, "--web.config.file", "FILE", config.web_config_file,
-              "TLS, client certificates and passwords, as for other Prometheus exporters");
+              "A file that sets TLS, client certificates and passwords, in the format of other "
+              "Prometheus exporters");
 }
 
 void AddExternalUrlFlag(CLI::App& command, Config& config) {
@@ -62,7 +64,7 @@ void AddLedgerFlags(CLI::App& command, Config& config) {
   AddTextFlag(command, "--accounting.path", "PATH", options.path,
               "An accounting file, or a directory of them (default: the scheduler's own)");
   AddSecondsFlag(command, "--accounting.history", options.history,
-                 "How far back a new ledger asks Slurm's database");
+                 "How much history a new ledger imports from Slurm's database");
 }
 
 void AddClusterFlags(CLI::App& command, Config& config) {
@@ -94,9 +96,10 @@ void AddClusterFlags(CLI::App& command, Config& config) {
                   return absl::InvalidArgumentError("must be from 1 to 65535");
                 });
   AddTextFlag(command, "--prometheus.url", "URL", config.prometheus.url,
-              "Where the node role's series can be queried, to judge and sum up jobs by");
+              "The Prometheus server with the node role's series, which are used to find idle jobs "
+              "and measure what jobs use");
   AddTextFlag(command, "--prometheus.login-file", "FILE", config.prometheus.login_file,
-              "Holds USER:PASSWORD");
+              "A file that contains USER:PASSWORD");
   // The packages' unit and the chart give these, and a site's own flags come after theirs.
   for (const char* name : {"--prometheus.url", "--prometheus.login-file"})
     command.get_option(name)->take_last();
@@ -105,14 +108,14 @@ void AddClusterFlags(CLI::App& command, Config& config) {
   AddTextFlag(command, "--ganglia.cluster", "NAME", config.ganglia_cluster,
               "Which cluster of a gmetad's grid to read");
   AddCountFlag(command, "--metrics.max-jobs", config.metrics.max_jobs,
-               "Series limit: the most jobs with series of their own");
+               "Series limit: the maximum number of jobs with series of their own");
   AddCountFlag(command, "--metrics.max-owners", config.metrics.max_owners,
-               "Series limit: the most owners; the smallest are summed as (other)");
+               "Series limit: the maximum number of owners. The smallest are summed as (other)");
   AddTextFlag(command, "--record", "DIR", config.record_directory,
               "Save the scheduler's latest replies, unedited. They name users, jobs and hosts, and "
               "on some schedulers hold jobs' commands and environments");
   AddTextFlag(command, "--replay", "DIR", config.replay_directory,
-              "Answer from a recording; run no command");
+              "Read the scheduler's replies from a recording, and run no commands");
   for (const std::string_view source : kSourceNames) {
     AddCollectorFlags(command, source, config.poll);
   }

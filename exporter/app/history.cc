@@ -128,7 +128,7 @@ void AddReport(Program& program, Config& config) {
       [=](const Config& read) { return ExitCodeOf(PrintReport(read, *flags, *time_unit)); });
   AddReportFlags(command, {"table", "csv", "json", "html"}, *flags, config);
   AddChoiceFlag(command, "--time-unit", {"seconds", "hours"}, *time_unit,
-                "Of the times in CSV (default: seconds)");
+                "The unit of the times in CSV (default: seconds)");
 }
 
 void AddBackfill(Program& program, Config& config) {
@@ -136,13 +136,16 @@ void AddBackfill(Program& program, Config& config) {
   CLI::App& command =
       AddSubcommand(program, "backfill", "Print past usage as OpenMetrics, for promtool", config,
                     [=](const Config& read) { return ExitCodeOf(PrintBackfill(read, *request)); });
-  AddDateFlag(command, "--from", request->from, "Local time (default: the first record)");
-  AddDateFlag(command, "--to", request->to, "Local time (default: when the live counters began)");
+  AddDateFlag(command, "--from", request->from,
+              "Start of the period, in local time (default: the first record)");
+  AddDateFlag(command, "--to", request->to,
+              "End of the period, in local time (default: when the live counters began)");
   AddSecondsFlag(command, "--step", request->step, "Time between samples");
   AddCustomFlag(command, "--labels", "NAME=VALUE,...", "",
-                "Those that Prometheus adds: job and instance",
+                "The labels that Prometheus adds to the live series: job and instance",
                 [=](const std::string& text) { return SetLabels(text, request->labels); });
-  AddCountFlag(command, "--metrics.max-owners", config.metrics.max_owners, "As for serve");
+  AddCountFlag(command, "--metrics.max-owners", config.metrics.max_owners,
+               "Series limit for owners, as in 'batchsight serve'");
   AddLedgerFlags(command, config);
   AddSchedulerFlags(command, config);
 }

@@ -193,36 +193,40 @@ absl::StatusOr<bool> Kill(Console& console, Options& options) {
 
 void AddFilterFlags(CLI::App& command, Options& options) {
   console::JobFilter& filter = options.filter;
-  command.add_flag("--me", options.only_mine, "Your own jobs");
+  command.add_flag("--me", options.only_mine, "Only your own jobs");
   AddListFlag(command, "-u,--user", "NAME,...", filter.users, "Jobs of these users");
   AddListFlag(command, "-q,--queue", "NAME,...", filter.queues,
               "Jobs in these queues or partitions");
   AddListFlag(command, "-A,--account", "NAME,...", filter.accounts,
               "Jobs of these accounts or projects");
   AddListFlag(command, "-s,--state", "STATE,...", filter.states,
-              "Such as pending or running (default: all but finished)");
+              "Jobs in these states, such as pending or running (default: all except finished)");
   AddListFlag(command, "--node", "NAME,...", filter.nodes, "Jobs on these nodes");
   AddListFlag(command, "--name", "PATTERN", filter.names,
-              "Jobs with such a name; * and ? as in a shell");
+              "Jobs whose name matches the pattern; * and ? work as in a shell");
 }
 
 void AddExporterFlags(CLI::App& command, Options& options) {
   HttpServer& server = options.exporter;
-  AddTextFlag(command, "--exporter.url", "URL", server.url,
-              "The exporter to ask, or none (default: $BATCHSIGHT_URL, or this host)");
+  AddTextFlag(
+      command, "--exporter.url", "URL", server.url,
+      "The exporter's URL, or 'none' to use no exporter (default: $BATCHSIGHT_URL, or this host)");
   AddTextFlag(command, "--exporter.ca-file", "FILE", server.ca_file,
               "The CA certificates to trust (default: the system's)");
   AddTextFlag(command, "--exporter.cert-file", "FILE", server.cert_file,
-              "A client certificate to show");
+              "The client certificate to send to the exporter");
   AddTextFlag(command, "--exporter.key-file", "FILE", server.key_file,
-              "Its key (default: in the same file)");
-  AddTextFlag(command, "--exporter.login-file", "FILE", options.login_file, "Holds USER:PASSWORD");
-  AddTextFlag(command, "--exporter.user", "USER", options.exporter_user,
-              "Whom it runs as, for MUNGE (default: $BATCHSIGHT_USER, or batchsight)");
+              "The client certificate's key (default: in the certificate's file)");
+  AddTextFlag(command, "--exporter.login-file", "FILE", options.login_file,
+              "A file that contains USER:PASSWORD");
+  AddTextFlag(
+      command, "--exporter.user", "USER", options.exporter_user,
+      "The user that the exporter runs as, for MUNGE (default: $BATCHSIGHT_USER, or batchsight)");
 }
 
 void AddLogFlags(CLI::App& command, console::LogOptions& options) {
-  command.add_flag("-f,--follow", options.follow, "Go on until the jobs have ended");
+  command.add_flag("-f,--follow", options.follow,
+                   "Keep printing new output until the jobs have ended");
   AddCustomFlag(command, "-n,--tail", "LINES", "", "Start with only the last lines of each file",
                 [&options](const std::string& text) {
                   if (absl::SimpleAtoi(text, &options.tail.emplace())) return absl::OkStatus();
@@ -248,28 +252,33 @@ void AddJobSubcommands(Program& program) {
                    "Time allowed for one request");
     if (action != Jobs && action != Queues)
       AddListFlag(command, "id", "ID", options->ids,
-                  "123, 123_4 for a task, or the scheduler's spelling");
+                  "A job id: 123, 123_4 for an array task, or the scheduler's own form");
     if (action == Jobs || action == Queues || action == Show)
       command.add_flag("--json", options->json, "Print JSON");
     return command;
   };
   CLI::App& jobs = add(nullptr, "jobs", "List jobs", Jobs);
   AddFilterFlags(jobs, *options);
-  AddSecondsFlag(jobs, "--since", options->since,
-                 "List the jobs that ended in this time, such as 7d, with efficiency and waste");
+  AddSecondsFlag(
+      jobs, "--since", options->since,
+      "List the jobs that ended in the last DURATION, such as 7d, with their efficiency and waste");
   AddTextFlag(jobs, "--accounting.path", "PATH", options->config.accounting.path,
-              "For --since without an exporter (default: the scheduler's own accounting)");
+              "The accounting file or directory that --since reads if there is no exporter "
+              "(default: the scheduler's own)");
   AddExporterFlags(jobs, *options);
   add(nullptr, "queues", "List queues, with their free capacity and limits", Queues);
 
   CLI::App* job =
-      program.app.add_subcommand("job", "Show, read or end jobs")->require_subcommand(1);
-  AddExporterFlags(add(job, "show", "Request, use, advice, and why it waits", Show), *options);
+      program.app.add_subcommand("job", "Show a job's details, script or logs, or end jobs")
+          ->require_subcommand(1);
+  AddExporterFlags(
+      add(job, "show", "Show what a job requested and used, advice for it, and why it waits", Show),
+      *options);
   add(job, "script", "Print a job's script", PrintScript);
   AddLogFlags(add(job, "logs", "Print jobs' output and errors", Logs), options->logs);
-  CLI::App& kill = add(job, "kill", "End jobs; asks first on a terminal", Kill);
-  kill.add_flag("--hard", options->kill.hard, "By force, for a job that is stuck in deletion");
-  kill.add_flag("-y,--yes", options->kill.confirmed, "Do not ask");
+  CLI::App& kill = add(job, "kill", "End jobs. On a terminal, ask for confirmation first", Kill);
+  kill.add_flag("--hard", options->kill.hard, "Force the job to end, if it is stuck in deletion");
+  kill.add_flag("-y,--yes", options->kill.confirmed, "Do not ask for confirmation");
 }
 
 }  // namespace batchsight

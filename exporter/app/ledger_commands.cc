@@ -174,8 +174,10 @@ void AddComparing(Program& program, CLI::App& group, const std::string& name,
     return *agrees ? 0 : kExitFailure;
   };
   CLI::App& command = AddSubcommand(program, name, help, config, run, &group);
-  AddDateFlag(command, "--from", flags->from, "Local time (default: where the ledger begins)");
-  AddDateFlag(command, "--to", flags->to, "Not included (default: as far as it has read)");
+  AddDateFlag(command, "--from", flags->from,
+              "Start of the period, in local time (default: where the ledger begins)");
+  AddDateFlag(command, "--to", flags->to,
+              "End of the period, not included (default: as far as the ledger has read)");
   AddStorageFlag(command, config);
   AddTextFlag(command, "--accounting.path", "PATH", config.accounting.path,
               "An accounting file, or a directory of them (default: the scheduler's own)");
@@ -189,8 +191,8 @@ void AddLedgerSubcommands(Program& program, Config& config) {
                          ->require_subcommand(1);
   AddComparing(program, group, "verify", "Compare the ledger with the scheduler's accounting",
                config);
-  AddComparing(program, group, "repair", "Take the scheduler's version of each record that differs",
-               config);
+  AddComparing(program, group, "repair",
+               "Replace each record that differs with the scheduler's version", config);
 
   const auto name = std::make_shared<std::string>();
   CLI::App& rename = AddSubcommand(

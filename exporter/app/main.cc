@@ -17,9 +17,12 @@ void AddSubcommands(Program& program, Config& config) {
       AddSubcommand(program, "serve", "Poll the scheduler and serve /metrics", config, Serve),
       config);
   AddOnceSubcommand(program, config);
-  AddClusterFlags(AddSubcommand(program, "check", "Check configuration, commands and visibility",
-                                config, Check),
-                  config);
+  AddClusterFlags(
+      AddSubcommand(
+          program, "check",
+          "Check the configuration, the scheduler's commands, and that all jobs are visible",
+          config, Check),
+      config);
   AddPasswordSubcommand(program, config);
   AddNodeSubcommand(program);
   AddHistorySubcommands(program, config);

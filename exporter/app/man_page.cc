@@ -47,11 +47,11 @@ The flags and the environment of the systemd units.
 The configuration file of batchsight.service.
 .TP
 .I /var/lib/batchsight
-Its ledger of finished jobs, and digest.log, which says who has been sent which digest.
+The service's ledger of finished jobs, and digest.log, which records the digests sent to each person.
 .SH SEE ALSO
 The manual, in
 .I share/doc/batchsight
-under the installation's prefix.
+under the installation prefix, such as /usr.
 )";
 
 // Text that roff prints as it is, even at the start of a line.

@@ -32,16 +32,20 @@ absl::Status SetColumns(const std::string& text, std::vector<std::string>& by) {
 void AddReportFlags(CLI::App& command, const std::vector<std::string>& formats, ReportFlags& flags,
                     Config& config) {
   ReportRequest* request = &flags.request;
-  AddCustomFlag(command, "--by", "LABEL,...", "group", "Owner labels, and day, month or job",
+  AddCustomFlag(command, "--by", "LABEL,...", "group",
+                "Group the rows by owner labels, and by day, month or job",
                 [=](const std::string& text) { return SetColumns(text, request->by); });
-  AddDateFlag(command, "--from", request->from, "Local time (default: the first record)");
-  AddDateFlag(command, "--to", request->to, "Not included (default: after the last record)");
-  AddChoiceFlag(command, "--format", formats, flags.format, "The form of the report");
+  AddDateFlag(command, "--from", request->from,
+              "Start of the period, in local time (default: the first record)");
+  AddDateFlag(command, "--to", request->to,
+              "End of the period, not included (default: after the last record)");
+  AddChoiceFlag(command, "--format", formats, flags.format, "The format of the report");
   command.add_flag("--reprice", flags.reprices,
-                   "Apply the rates of --config.file to the whole period, whatever held then");
+                   "Apply the rates in --config.file to the whole period, instead of the rates "
+                   "that applied at the time");
   for (const OwnerField& field : kOwnerFields) {
     AddTextFlag(command, fmt::format("--{}", field.label), "NAME", request->match.*field.member,
-                "Count only these jobs");
+                "Count only the jobs with this value of the label");
   }
   AddLedgerFlags(command, config);
   AddSchedulerFlags(command, config);

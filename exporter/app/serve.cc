@@ -85,7 +85,8 @@ void AddOnceSubcommand(Program& program, Config& config) {
   AddClusterFlags(command, config);
   AddTextFlag(command, "--push.url", "URL", push->url,
               "Send the metrics to this Pushgateway instead of printing them");
-  AddTextFlag(command, "--push.login-file", "FILE", push->login_file, "Holds USER:PASSWORD");
+  AddTextFlag(command, "--push.login-file", "FILE", push->login_file,
+              "A file that contains USER:PASSWORD");
   AddSecondsFlag(command, "--push.timeout", push->timeout,
                  "Time allowed for one request to the Pushgateway");
   for (const char* name : {"--push.login-file", "--push.timeout"})
