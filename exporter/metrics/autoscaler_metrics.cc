@@ -11,24 +11,28 @@ using enum CounterTable::By;
 const CounterTable kEvents(kNodeEventCounter, {{"node_class"}, {"event"}}, kDetailsOnly,
                            {{"hpc_autoscaler_events_total", "Starts and stops of cloud nodes."}});
 
-const CounterTable kTime(
-    kNodeTimeCounters, {{"node_class"}, {"activity"}}, kDetailsOnly,
-    {
-        {"hpc_autoscaler_node_seconds_total", "Time that cloud nodes have spent other than off."},
-        {"hpc_autoscaler_cost_total",
-         "Money for time booting, busy and idle, in a class that has an hourly price."},
-    });
+const CounterTable kTime(kNodeTimeCounters, {{"node_class"}, {"activity"}}, kDetailsOnly,
+                         {
+                             {"hpc_autoscaler_node_seconds_total",
+                              "Time that cloud nodes have spent in each activity, except `off`."},
+                             {"hpc_autoscaler_cost_total",
+                              "Cost of cloud nodes while they are booting, busy or idle. Only for "
+                              "node classes with an hourly price."},
+                         });
 
 const CounterTable kLostWork(
     kLostWorkCounters, {{"node_class"}}, kDetailsOnly,
     {
         {"hpc_autoscaler_lost_jobs_total", "Jobs that were running on a node when it was lost."},
-        {"hpc_autoscaler_lost_cpu_seconds_total", "Run time times CPUs of those jobs."},
+        {"hpc_autoscaler_lost_cpu_seconds_total",
+         "Run time multiplied by CPUs, for the jobs that were running on a node when it was lost."},
     });
 
 CounterTable BootHistogram() {
-  CounterTable table(kBootHistogram, {{"node_class"}}, kDetailsOnly,
-                     {{"hpc_autoscaler_boot_seconds", "Time from start_requested to ready."}});
+  CounterTable table(
+      kBootHistogram, {{"node_class"}}, kDetailsOnly,
+      {{"hpc_autoscaler_boot_seconds",
+        "Time that cloud nodes took from the event start_requested to the event ready."}});
   table.metrics.front().type = MetricType::kHistogram;
   table.bounds = kBootBounds;
   return table;
@@ -45,7 +49,7 @@ struct Headcount {
 const Table<Headcount> kHeadcounts(
     {{"node_class", Text(&Headcount::node_class)}, {"activity", Text(&Headcount::activity)}},
     {{.name = "hpc_autoscaler_nodes",
-      .help = "Cloud nodes. One that is off counts only while the scheduler lists it.",
+      .help = "Number of cloud nodes. A node that is off counts only while the scheduler lists it.",
       .combine = Combine::kSum,
       .value = Field<&Headcount::nodes>}});
 
@@ -54,7 +58,8 @@ const Table<CloudNode> kNodes(
      {"node_class", Text(&CloudNode::node_class)},
      {"activity", [](const CloudNode& node) { return Name(node.activity); }}},
     {{.name = "hpc_autoscaler_node_since_timestamp_seconds",
-      .help = "Since when the cloud node is known to have had this activity.",
+      .help =
+          "The earliest time at which the cloud node is known to have had its current activity.",
       .value = Field<&CloudNode::since>}});
 
 const Table<RecentEvent> kRecentEvents(
@@ -64,7 +69,8 @@ const Table<RecentEvent> kRecentEvents(
      {"event", [](const RecentEvent& event) { return Name(event.event); }},
      {"reason", Text(&RecentEvent::reason)}},
     {{.name = "hpc_autoscaler_event_timestamp_seconds",
-      .help = "When one of the most recent events happened. `sequence` numbers the events.",
+      .help =
+          "The time of each of the latest events of cloud nodes. `sequence` numbers the events.",
       .value = Field<&RecentEvent::time>}});
 
 void WriteAutoscalerSection(const View& view, Page& page) {

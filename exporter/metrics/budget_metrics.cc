@@ -15,25 +15,26 @@ struct Budget {
   Instant to;
 };
 
-const Table<Budget> kBudgets(WithOwner<Budget>({{"budget", Text(&Budget::name)},
-                                                {"origin", Text(&Budget::origin)},
-                                                {"pool", Text(&Budget::pool)}}),
-                             {
-                                 {.name = "hpc_budget_limit",
-                                  .help = "The budget, in the unit that `pool` names.",
-                                  .combine = Combine::kSum,
-                                  .value = Field<&Budget::limit>},
-                                 {.name = "hpc_budget_used",
-                                  .help = "What counts against it, running jobs included.",
-                                  .combine = Combine::kSum,
-                                  .value = Field<&Budget::used>},
-                                 {.name = "hpc_budget_start_timestamp_seconds",
-                                  .help = "When its present period began.",
-                                  .value = Field<&Budget::from>},
-                                 {.name = "hpc_budget_end_timestamp_seconds",
-                                  .help = "When its present period ends.",
-                                  .value = Field<&Budget::to>},
-                             });
+const Table<Budget> kBudgets(
+    WithOwner<Budget>({{"budget", Text(&Budget::name)},
+                       {"origin", Text(&Budget::origin)},
+                       {"pool", Text(&Budget::pool)}}),
+    {
+        {.name = "hpc_budget_limit",
+         .help = "The budget, in the unit that `pool` names.",
+         .combine = Combine::kSum,
+         .value = Field<&Budget::limit>},
+        {.name = "hpc_budget_used",
+         .help = "The amount of the budget that is spent, including running jobs.",
+         .combine = Combine::kSum,
+         .value = Field<&Budget::used>},
+        {.name = "hpc_budget_start_timestamp_seconds",
+         .help = "When the budget's current period began.",
+         .value = Field<&Budget::from>},
+        {.name = "hpc_budget_end_timestamp_seconds",
+         .help = "When the budget's current period ends.",
+         .value = Field<&Budget::to>},
+    });
 
 Pool PoolOf(const Allocation& allocation) {
   if (allocation.pool == "cpu") return Pool::kCpuHours;
@@ -63,11 +64,13 @@ void WriteBudgetSection(const View& view, Page& page) {
 
 Section BudgetSection() {
   return {"Budgets",
-          "`pool` is `service_units`, `cpu_hours`, `gpu_hours` or `cost`. With `origin` "
-          "`configuration`, `budget` is the\n"
-          "[configured](usage.md#budgets) name and the spend is exact. With `scheduler` "
-          "(Slurm's `GrpTRESMins`) it is the count that the\n"
-          "scheduler enforces, which may decay and is no bill.",
+          "`pool` is `service_units`, `cpu_hours`, `gpu_hours` or `cost`. `origin` says where the "
+          "budget is set:\n\n"
+          "- `configuration`: `budget` is the [configured](usage.md#budgets) name, and the amount "
+          "spent is exact.\n"
+          "- `scheduler`: the budget is Slurm's `GrpTRESMins`, and the amount spent is the count "
+          "that Slurm enforces.\n"
+          "  That count may decay, so do not use it for billing.",
           {&kBudgets},
           WriteBudgetSection};
 }

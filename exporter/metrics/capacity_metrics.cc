@@ -58,12 +58,16 @@ const Table<Slice> kClusterCapacity(
     {{"status", Text(&Slice::status)}},
     {
         {.name = "hpc_capacity_nodes",
-         .help = "Nodes. One that holds any job is allocated.",
+         .help = "The cluster's nodes, by status. A node with any job counts as allocated.",
          .combine = kSum,
          .value = Nodes},
-        {.name = "hpc_capacity_cpus", .help = "CPUs.", .combine = kSum, .value = Cpus},
+        {.name = "hpc_capacity_cpus",
+         .help = "The cluster's CPUs, by status.",
+         .combine = kSum,
+         .value = Cpus},
         {.name = "hpc_capacity_memory_bytes",
-         .help = "Memory, on nodes where the scheduler allocates it.",
+         .help = "The cluster's memory, by status. Only nodes where the scheduler allocates memory "
+                 "count.",
          .combine = kSum,
          .value = MemoryBytes},
     });
@@ -73,7 +77,8 @@ const Table<Slice> kGpuCapacity(
      {"model", [](const Slice& s) -> std::string_view { return s.pool->model; }}},
     {
         {.name = "hpc_capacity_gpus",
-         .help = "GPUs. One that is in use through shards is allocated.",
+         .help = "The cluster's GPUs, by status. A GPU that is in use through shards counts as "
+                 "allocated.",
          .combine = kSum,
          .value =
              [](const Slice& s) {
@@ -102,9 +107,9 @@ void WriteCapacitySection(const View& view, Page& page) {
 
 Section CapacitySection() {
   return {"Capacity",
-          "The whole cluster, with each node once. `status` is `allocated`, `idle` (any job could "
-          "have it now), `reserved`,\n"
-          "`unavailable` (on a node that is not up, or kept from jobs) or `powered_off` (also "
+          "These metrics cover the whole cluster, and count each node once. `status` is "
+          "`allocated`, `idle` (any job could have it now), `reserved`,\n"
+          "`unavailable` (on a node that is not up, or not offered to jobs) or `powered_off` (also "
           "while it starts or stops).",
           {&kClusterCapacity, &kGpuCapacity},
           WriteCapacitySection};

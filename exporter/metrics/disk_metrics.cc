@@ -35,31 +35,32 @@ Amount Limit(const DiskRow& row) {
   return row.has_own_series ? row.usage->*kQuota.*kLimit : std::nullopt;
 }
 
-const Table<DiskRow> kDisk({Plain("filesystem", &DiskUsage::filesystem),
-                            Plain("scope", &DiskUsage::scope), Plain("kind", &DiskUsage::kind),
-                            OwnerLabel("user"), OwnerLabel("group"), OwnerLabel("project")},
-                           {
-                               {.name = "hpc_disk_used_bytes",
-                                .help = "Disk space in use.",
-                                .combine = kSum,
-                                .value = Used<&DiskUsage::bytes>},
-                               {.name = "hpc_disk_soft_limit_bytes",
-                                .help = "Space that may be exceeded only for a grace period.",
-                                .value = Limit<&DiskUsage::bytes, &Quota::soft_limit>},
-                               {.name = "hpc_disk_hard_limit_bytes",
-                                .help = "Space that cannot be exceeded.",
-                                .value = Limit<&DiskUsage::bytes, &Quota::hard_limit>},
-                               {.name = "hpc_disk_used_inodes",
-                                .help = "Files and directories.",
-                                .combine = kSum,
-                                .value = Used<&DiskUsage::inodes>},
-                               {.name = "hpc_disk_soft_limit_inodes",
-                                .help = "Inodes that may be exceeded only for a grace period.",
-                                .value = Limit<&DiskUsage::inodes, &Quota::soft_limit>},
-                               {.name = "hpc_disk_hard_limit_inodes",
-                                .help = "Inodes that cannot be exceeded.",
-                                .value = Limit<&DiskUsage::inodes, &Quota::hard_limit>},
-                           });
+const Table<DiskRow> kDisk(
+    {Plain("filesystem", &DiskUsage::filesystem), Plain("scope", &DiskUsage::scope),
+     Plain("kind", &DiskUsage::kind), OwnerLabel("user"), OwnerLabel("group"),
+     OwnerLabel("project")},
+    {
+        {.name = "hpc_disk_used_bytes",
+         .help = "Disk space in use.",
+         .combine = kSum,
+         .value = Used<&DiskUsage::bytes>},
+        {.name = "hpc_disk_soft_limit_bytes",
+         .help = "Soft limit on disk space. It may be exceeded only for a grace period.",
+         .value = Limit<&DiskUsage::bytes, &Quota::soft_limit>},
+        {.name = "hpc_disk_hard_limit_bytes",
+         .help = "Hard limit on disk space. It cannot be exceeded.",
+         .value = Limit<&DiskUsage::bytes, &Quota::hard_limit>},
+        {.name = "hpc_disk_used_inodes",
+         .help = "Inodes (files and directories) in use.",
+         .combine = kSum,
+         .value = Used<&DiskUsage::inodes>},
+        {.name = "hpc_disk_soft_limit_inodes",
+         .help = "Soft limit on inodes. It may be exceeded only for a grace period.",
+         .value = Limit<&DiskUsage::inodes, &Quota::soft_limit>},
+        {.name = "hpc_disk_hard_limit_inodes",
+         .help = "Hard limit on inodes. It cannot be exceeded.",
+         .value = Limit<&DiskUsage::inodes, &Quota::hard_limit>},
+    });
 
 bool IsNearLimit(const Quota& quota) {
   const Amount limit = quota.soft_limit ? quota.soft_limit : quota.hard_limit;
@@ -96,10 +97,10 @@ Section DiskSection() {
   return {"Disk",
           "From the [configured file systems](disk.md). `kind` is `user`, `group` or `project`, "
           "and names the one owner label that\n"
-          "is set; the same bytes appear under each kind, so select one. `scope` is a GPFS fileset "
-          "or a BeeGFS pool. A limit that is\n"
-          "not set has no series. Past `--metrics.max-owners` on a file system, the smallest that "
-          "are not near a limit fold into `(other)`.",
+          "is set. The same bytes appear under each kind, so select one kind in a query. `scope` "
+          "is a GPFS fileset or a BeeGFS pool. A limit that is\n"
+          "not set has no series. If a file system has more than `--metrics.max-owners` owners, "
+          "the smallest are summed as `(other)`, unless they are near a limit.",
           {&kDisk},
           WriteDiskSection};
 }

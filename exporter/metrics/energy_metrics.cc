@@ -9,30 +9,33 @@ namespace {
 const CounterTable kOwnersEnergy(
     kEnergyCounters, {}, CounterTable::By::kOwner,
     {
-        {"hpc_usage_energy_joules_total", "The jobs' share of their nodes' meters, without PUE."},
+        {"hpc_usage_energy_joules_total",
+         "The jobs' share of the energy that their nodes' meters measured, without PUE."},
         {"hpc_usage_emissions_grams_total",
-         "CO2e for that energy, with PUE. It needs `energy.grams_per_kwh`."},
+         "Emissions (CO2e) from the jobs' metered energy, with PUE. It needs "
+         "`energy.grams_per_kwh`."},
         {"hpc_usage_energy_cost_total",
-         "Money for that energy, with PUE. It needs `energy.price_per_kwh`."},
+         "Cost of the jobs' metered energy, with PUE. It needs `energy.price_per_kwh`."},
         {"hpc_idle_job_energy_joules_total",
          "The part of the jobs' energy that they used while they had the exception `idle`."},
         {"hpc_usage_metered_cpu_seconds_total",
-         "Run time times CPUs, while the jobs were metered. Divide it by "
+         "Run time multiplied by CPUs, while the jobs' energy was metered. Divide it by "
          "`hpc_usage_cpu_allocated_seconds_total` for the share that was metered."},
     });
 
 const CounterTable kUnallocatedEnergy(
     kUnallocatedEnergyCounters, {}, CounterTable::By::kDetailsOnly,
     {
-        {"hpc_unallocated_energy_joules_total", "Metered energy that no job held."},
+        {"hpc_unallocated_energy_joules_total", "Metered energy that was not assigned to any job."},
         {"hpc_idle_node_energy_joules_total",
          "The part of the unallocated energy that nodes with no job used."},
     });
 
-const CounterTable kMeteredEnergy(
-    kMeteredEnergyCounter, {{"meter"}}, CounterTable::By::kDetailsOnly,
-    {{"hpc_metered_energy_joules_total",
-      "All the energy that was split, by the meter that measured it. Each node counts once."}});
+const CounterTable kMeteredEnergy(kMeteredEnergyCounter, {{"meter"}},
+                                  CounterTable::By::kDetailsOnly,
+                                  {{"hpc_metered_energy_joules_total",
+                                    "Energy of jobs plus unallocated energy, by the meter that "
+                                    "measured it. Each node counts once."}});
 
 const CounterTable kBlockingWaste(
     kBlockingWasteCounters, {}, CounterTable::By::kOwner,

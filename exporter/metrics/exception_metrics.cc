@@ -26,37 +26,46 @@ Metric<Profile> Threshold(std::string_view name, std::string_view help,
 const Table<Profile> kThresholds(
     {{"profile", Text(&Profile::number)}, {"queue", Text(&Profile::queue), "queue"}},
     {
-        Threshold("hpc_threshold_idle_window_seconds", "The window over which CPU use is judged.",
-                  Field<&Profile::idle_window>),
-        Threshold("hpc_threshold_idle_ratio", "CPU used over allocated below which a job is idle.",
+        Threshold(
+            "hpc_threshold_idle_window_seconds",
+            "The period over which a job's CPU use is measured, to decide whether the job is idle.",
+            Field<&Profile::idle_window>),
+        Threshold("hpc_threshold_idle_ratio",
+                  "A job is idle if its used CPU time divided by its allocated CPU time is below "
+                  "this ratio.",
                   Field<&Profile::idle_below>),
         Threshold("hpc_threshold_idle_gpu_window_seconds",
                   "How long a GPU must go unused to be idle.", Field<&Profile::idle_gpu_window>),
-        Threshold("hpc_threshold_idle_gpu_ratio", "Utilisation below which a GPU is unused.",
+        Threshold("hpc_threshold_idle_gpu_ratio",
+                  "A GPU is unused if its activity is below this ratio. Where activity is not "
+                  "measured, utilisation is used.",
                   Field<&Profile::idle_gpu_below>),
-        Threshold("hpc_threshold_low_efficiency_ratio", "CPU efficiency below which it is low.",
+        Threshold("hpc_threshold_low_efficiency_ratio",
+                  "A job has low efficiency if its CPU efficiency is below this ratio.",
                   Field<&Profile::low_efficiency_below>),
         Threshold("hpc_threshold_very_low_efficiency_ratio",
-                  "CPU efficiency below which it is very low.",
+                  "A job has very low efficiency if its CPU efficiency is below this ratio.",
                   Field<&Profile::very_low_efficiency_below>),
         Threshold("hpc_threshold_memory_limit_ratio",
-                  "Memory used over its limit above which a job is near the limit.",
+                  "A job is near its memory limit if it uses more than this share of the limit.",
                   Field<&Profile::memory_limit_above>),
         Threshold("hpc_threshold_overrun_seconds",
-                  "Run time after which any job is an overrun, if that is set.",
+                  "Any job that runs longer than this is an overrun. Absent if it is not set.",
                   Field<&Profile::overrun_after>),
         Threshold("hpc_threshold_overrun_grace_seconds",
-                  "Time past its own limit after which a job is an overrun.",
+                  "A job is an overrun if it passes its own time limit by more than this.",
                   Field<&Profile::overrun_grace>),
         Threshold("hpc_threshold_underrun_seconds",
-                  "Run time before which an abnormal end is an underrun.",
+                  "A job is an underrun if it ends abnormally with less run time than this.",
                   Field<&Profile::underrun_before>),
-        Threshold("hpc_threshold_critical_cpus", "CPUs from which an alert on a job is critical.",
+        Threshold("hpc_threshold_critical_cpus",
+                  "An alert on a job is critical if the job holds at least this many CPUs.",
                   Field<&Profile::critical_cpus>),
-        Threshold("hpc_threshold_critical_gpus", "GPUs from which an alert on a job is critical.",
+        Threshold("hpc_threshold_critical_gpus",
+                  "An alert on a job is critical if the job holds at least this many GPUs.",
                   Field<&Profile::critical_gpus>),
         Threshold("hpc_threshold_critical_memory_bytes",
-                  "Memory from which an alert on a job is critical.",
+                  "An alert on a job is critical if the job holds at least this much memory.",
                   Field<&Profile::critical_memory_bytes>),
     });
 
@@ -69,17 +78,18 @@ struct Watched {
 
 const Label<Watched> kWatchedId = {"job_id", Text(&Watched::id)};
 
-const Table<Watched> kSince({kWatchedId, {"profile", Text(&Watched::detail)}},
-                            {{.name = "hpc_job_state_since_timestamp_seconds",
-                              .help = "Since when a job that is neither pending nor finished is "
-                                      "known to have been in its state. `profile` names its "
-                                      "thresholds.",
-                              .value = Field<&Watched::value>}});
+const Table<Watched> kSince(
+    {kWatchedId, {"profile", Text(&Watched::detail)}},
+    {{.name = "hpc_job_state_since_timestamp_seconds",
+      .help = "The earliest time at which the job is known to have been in its current state. Not "
+              "for pending or finished jobs. `profile` names the job's thresholds.",
+      .value = Field<&Watched::value>}});
 
-const Table<Watched> kRecentCpu({kWatchedId},
-                                {{.name = "hpc_job_recent_cpu_ratio",
-                                  .help = "CPU used over allocated in the last idle window.",
-                                  .value = Field<&Watched::value>}});
+const Table<Watched> kRecentCpu(
+    {kWatchedId},
+    {{.name = "hpc_job_recent_cpu_ratio",
+      .help = "The job's used CPU time divided by its allocated CPU time, in the last idle window.",
+      .value = Field<&Watched::value>}});
 
 struct Verdict {
   const Job* job;
@@ -93,21 +103,22 @@ const Label<Verdict> kVerdictId = {
 const Table<Verdict> kVerdicts(
     WithOwner<Verdict>({kVerdictId, {"exception", Text(&Verdict::exception)}}),
     {{.name = "hpc_job_exception",
-      .help = "1 while the exception holds. `idle`, `idle_gpu`, `overrun` and `stuck` appear even "
-              "for a job past the series limit.",
+      .help = "1 while the job has the exception. `idle`, `idle_gpu`, `overrun` and `stuck` appear "
+              "even for a job past the series limit.",
       .value = One}});
 
 const Table<Verdict> kCritical(
-    {kVerdictId},
-    {{.name = "hpc_job_critical_info",
-      .help = "The job has one of those four, and holds enough for its alert to be critical.",
-      .value = One}});
+    {kVerdictId}, {{.name = "hpc_job_critical_info",
+                    .help = "1 if the job has the exception `idle`, `idle_gpu`, `overrun` or "
+                            "`stuck`, and is large enough for a critical alert.",
+                    .value = One}});
 
 const Table<Watched> kIdleGpus(
-    {kWatchedId}, {{.name = "hpc_job_idle_gpus",
-                    .help = "The job's GPUs that have been unused for their window, if there are "
-                            "any. It appears even past the series limit.",
-                    .value = Field<&Watched::value>}});
+    {kWatchedId},
+    {{.name = "hpc_job_idle_gpus",
+      .help = "Number of the job's GPUs that were unused for the whole idle window for GPUs, if "
+              "there are any. It appears even for a job past the series limit.",
+      .value = Field<&Watched::value>}});
 
 struct HeldGpu {
   std::string_view job_id;
@@ -121,27 +132,30 @@ const Table<HeldGpu> kUnusedGpus(
      {"node", Text(&HeldGpu::node)},
      {"gpu", Text(&HeldGpu::gpu)}},
     {{.name = "hpc_job_gpu_idle_seconds",
-      .help = "For how long a card that is known to be the job's has been unused.",
+      .help =
+          "How long the GPU has been unused. Only for GPUs that are known to belong to the job.",
       .value = Field<&HeldGpu::unused_seconds>}});
 
-const Table<Snapshot> kEvidence(
-    {}, {
-            {.name = "batchsight_evidence_nodes",
-             .help = "Nodes whose jobs or GPUs the latest reading of --prometheus.url found.",
-             .value =
-                 [](const Snapshot& snapshot) {
-                   return snapshot.evidence ? Amount(snapshot.evidence->nodes) : Amount();
-                 }},
-        });
+const Table<Snapshot> kEvidence({}, {
+                                        {.name = "batchsight_evidence_nodes",
+                                         .help = "Number of nodes for which the latest poll of "
+                                                 "--prometheus.url found job or GPU series.",
+                                         .value =
+                                             [](const Snapshot& snapshot) {
+                                               return snapshot.evidence
+                                                          ? Amount(snapshot.evidence->nodes)
+                                                          : Amount();
+                                             }},
+                                    });
 
 struct Judging {
   bool is_current;
 };
 
-const Table<Judging> kJudging(
-    {}, {{.name = "batchsight_verdicts_current",
-          .help = "0 from the start until --prometheus.url has first been read, and otherwise 1.",
-          .value = Field<&Judging::is_current>}});
+const Table<Judging> kJudging({}, {{.name = "batchsight_verdicts_current",
+                                    .help = "0 after the exporter starts, until it has read "
+                                            "--prometheus.url for the first time. Otherwise 1.",
+                                    .value = Field<&Judging::is_current>}});
 
 struct NodeEnds {
   std::string_view node;
@@ -154,19 +168,21 @@ const Table<NodeEnds> kEnds(
     {{"node", Text(&NodeEnds::node)}},
     {
         {.name = "hpc_node_recent_finished_jobs",
-         .help = "Attempts that have lately ended on the node, for a node with an underrun.",
+         .help = "Job attempts that ended on the node within accounting.show_finished. Only for "
+                 "nodes with an underrun.",
          .value = Field<&NodeEnds::jobs>},
         {.name = "hpc_node_recent_underrun_jobs",
-         .help = "Those of them that were underruns.",
+         .help =
+             "Job attempts that ended on the node as underruns within accounting.show_finished.",
          .value = Field<&NodeEnds::underruns>},
         {.name = "hpc_node_recent_underrun_users",
-         .help = "How many users those underruns belong to.",
+         .help = "Number of users who had an underrun on the node within accounting.show_finished.",
          .value = [](const NodeEnds& ends) { return Amount(ends.users.size()); }},
     });
 
 const CounterTable kUnderruns(kUnderrunCounter, {}, CounterTable::By::kOwner,
                               {{"hpc_underrun_jobs_total",
-                                "Attempts that ended abnormally and early."}});
+                                "Job attempts that ended abnormally and early."}});
 
 std::string ProfileOf(const ExceptionRules& rules, std::string_view queue) {
   const auto own = rules.queues.find(queue);
@@ -285,17 +301,19 @@ void WriteExceptionSection(const View& view, Page& page) {
 }  // namespace
 
 Section ExceptionSection() {
-  return {"Exceptions",
-          "See [exceptions](exceptions.md). In alerts, read `hpc:job_exception`, which also holds "
-          "while the exporter restarts.\n\n"
-          "- `exception`: `idle`, `idle_gpu`, `low_efficiency`, `very_low_efficiency`, "
-          "`memory_limit`, `overrun`, `underrun`,\n  `flapping`, `stuck`, `dependency`.\n"
-          "- `profile` is 0 for the general thresholds, which have no `queue`, and a number for "
-          "each queue that has its own.\n"
-          "- Lately means for as long as [finished jobs are shown](#each-finished-job).",
-          {&kVerdicts, &kCritical, &kIdleGpus, &kUnusedGpus, &kRecentCpu, &kSince, &kThresholds,
-           &kEvidence, &kJudging, &kEnds, &kUnderruns},
-          WriteExceptionSection};
+  return {
+      "Exceptions",
+      "See [exceptions](exceptions.md). In alerts, read `hpc:job_exception`, which keeps its value "
+      "while the exporter restarts.\n\n"
+      "- `exception`: `idle`, `idle_gpu`, `low_efficiency`, `very_low_efficiency`, `memory_limit`, "
+      "`overrun`, `underrun`,\n"
+      "  `flapping`, `stuck`, `dependency`.\n"
+      "- `profile` is 0 for the general thresholds, which have no `queue`, and another number for "
+      "each queue that has its own thresholds.\n"
+      "- `accounting.show_finished` sets how long [finished jobs are shown](#each-finished-job).",
+      {&kVerdicts, &kCritical, &kIdleGpus, &kUnusedGpus, &kRecentCpu, &kSince, &kThresholds,
+       &kEvidence, &kJudging, &kEnds, &kUnderruns},
+      WriteExceptionSection};
 }
 
 }  // namespace batchsight

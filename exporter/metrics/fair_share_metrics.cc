@@ -11,28 +11,30 @@ const Table<Share> kShares(
      {"queue", Text(&Share::queue)}},
     {
         {.name = "hpc_fairshare_depth",
-         .help = "Levels below the root of the tree.",
+         .help = "How many levels the entry is below the root of the fair-share tree.",
          .value = Field<&Share::depth>},
         {.name = "hpc_fairshare_shares",
-         .help = "Shares assigned. An entry that uses its parent's has none.",
+         .help = "Shares assigned to the account or user. Absent if it uses its parent's shares.",
          .value = Field<&Share::shares>},
         {.name = "hpc_fairshare_share_ratio",
-         .help = "Shares, normalised as the scheduler does it.",
+         .help = "Shares of the account or user, as the scheduler normalises them.",
          .value = Field<&Share::share_ratio>},
         {.name = "hpc_fairshare_usage_seconds",
-         .help = "Decayed usage. It is not a bill.",
+         .help = "Fair-share usage, in which older usage counts less (decay). Do not use it for "
+                 "billing.",
          .value = Field<&Share::usage_seconds>},
         {.name = "hpc_fairshare_usage_ratio",
-         .help = "Decayed usage as a part of the whole cluster's.",
+         .help = "Decayed usage, as a share of the whole cluster's decayed usage.",
          .value = Field<&Share::usage_ratio>},
         {.name = "hpc_fairshare_effective_usage_ratio",
-         .help = "The usage that the scheduler sets against hpc_fairshare_share_ratio.",
+         .help = "The usage that the scheduler compares with hpc_fairshare_share_ratio.",
          .value = Field<&Share::effective_usage_ratio>},
         {.name = "hpc_fairshare_factor",
-         .help = "The resulting priority factor; higher goes first.",
+         .help = "The fair-share factor in job priority. A higher value gives a higher priority.",
          .value = Field<&Share::factor>},
         {.name = "hpc_fairshare_level_factor",
-         .help = "Share over usage among siblings; +Inf with no usage.",
+         .help = "Shares divided by usage, among the entries with the same parent. +Inf if there "
+                 "is no usage.",
          .value = Field<&Share::level_factor>},
     });
 
@@ -54,8 +56,8 @@ void WriteFairShareSection(const View& view, Page& page) {
 
 Section FairShareSection() {
   return {"Fair share",
-          "One entry for each account and user of the tree. An account has no `user`; select on "
-          "`parent` to see one level.",
+          "There is one entry for each account and user in the fair-share tree. An account has no "
+          "`user` label. To see one level, filter by `parent`.",
           {&kShares},
           WriteFairShareSection};
 }

@@ -32,22 +32,24 @@ const Table<Ended> kOutcome(
 const Table<Ended> kFigures(
     {kEndedId}, {
                     {.name = "hpc_job_exit_code",
-                     .help = "The exit status of its script.",
+                     .help = "The exit status of a finished job's script.",
                      .value = Recorded<&FinishedJob::exit_code>},
                     {.name = "hpc_job_exit_signal",
-                     .help = "The signal that ended it.",
+                     .help = "The signal that ended the job.",
                      .value = Recorded<&FinishedJob::signal>},
                     {.name = "hpc_job_cpu_efficiency_ratio",
-                     .help = "CPU time / (run time x CPUs).",
+                     .help = "CPU time / (run time x CPUs) of a finished job.",
                      .value = Measure<CpuEfficiency>},
                     {.name = "hpc_job_memory_efficiency_ratio",
-                     .help = "Peak memory / allocated memory, unless it ran out of memory.",
+                     .help = "Peak memory / allocated memory of a finished job. Absent if the job "
+                             "ran out of memory.",
                      .value = Measure<MemoryEfficiency>},
                     {.name = "hpc_job_time_efficiency_ratio",
-                     .help = "Run time / time limit.",
+                     .help = "Run time / time limit of a finished job.",
                      .value = Measure<TimeEfficiency>},
                     {.name = "hpc_job_energy_joules",
-                     .help = "The job's [energy](energy.md#a-jobs-figure).",
+                     .help = "Energy that a finished job used: its share of its nodes' meters, or "
+                             "the scheduler's figure if the job had its nodes to itself.",
                      .value = [](const Ended& ended) { return EnergyOf(*ended.job).joules; }},
                 });
 
@@ -55,21 +57,22 @@ struct Advised : Advice {
   std::string_view job_id;
 };
 
-const Table<Advised> kAdvice({{"job_id", Text(&Advised::job_id)}},
-                             {
-                                 {.name = "hpc_job_advice_cpus",
-                                  .help = "CPUs to ask for next time.",
-                                  .value = Field<&Advice::cpus>},
-                                 {.name = "hpc_job_advice_gpus",
-                                  .help = "GPUs to ask for next time.",
-                                  .value = Field<&Advice::gpus>},
-                                 {.name = "hpc_job_advice_memory_bytes",
-                                  .help = "Memory to ask for next time, over all its nodes.",
-                                  .value = Field<&Advice::memory_bytes>},
-                                 {.name = "hpc_job_advice_time_limit_seconds",
-                                  .help = "The time limit to ask for next time.",
-                                  .value = Field<&Advice::time_limit_seconds>},
-                             });
+const Table<Advised> kAdvice(
+    {{"job_id", Text(&Advised::job_id)}},
+    {
+        {.name = "hpc_job_advice_cpus",
+         .help = "CPUs to ask for next time.",
+         .value = Field<&Advice::cpus>},
+        {.name = "hpc_job_advice_gpus",
+         .help = "GPUs to ask for next time.",
+         .value = Field<&Advice::gpus>},
+        {.name = "hpc_job_advice_memory_bytes",
+         .help = "Memory to ask for next time, summed over all the job's nodes.",
+         .value = Field<&Advice::memory_bytes>},
+        {.name = "hpc_job_advice_time_limit_seconds",
+         .help = "The time limit to ask for next time.",
+         .value = Field<&Advice::time_limit_seconds>},
+    });
 
 struct ArrayOutcome {
   std::string_view array_id;
@@ -87,13 +90,14 @@ const Table<ArrayTotals> kArrays(
     {{"array_id", Text(&ArrayTotals::id)}},
     {
         {.name = "hpc_array_cpu_used_seconds",
-         .help = "CPU time of its finished tasks.",
+         .help = "CPU time that the array's finished tasks used.",
          .value = Field<&ArrayTotals::cpu_used_seconds>},
         {.name = "hpc_array_cpu_allocated_seconds",
-         .help = "Run time times CPUs, of the same tasks: the divisor of its CPU efficiency.",
+         .help = "Run time multiplied by CPUs, for the tasks that hpc_array_cpu_used_seconds "
+                 "counts. Divide that metric by this one for CPU efficiency.",
          .value = Field<&ArrayTotals::cpu_allocated_seconds>},
         {.name = "hpc_array_memory_peak_bytes",
-         .help = "The most memory that one finished task used.",
+         .help = "The most memory that one finished task of the array used.",
          .value = Field<&ArrayTotals::peak_memory_bytes>},
     });
 
@@ -138,10 +142,12 @@ void WriteFinishedJobSection(const View& view, Page& page) {
 
 Section FinishedJobSection() {
   return {"Each finished job",
-          "For `accounting.show_finished` after its end, and within the series limit, a job has "
-          "these and the series of\n"
-          "[Jobs](#jobs), even if it ran between two polls. An array has them while any of its "
-          "tasks is shown. See [advice](advice.md) for how that is worked out.",
+          "After a job ends, it has these series and those of [Jobs](#jobs) for the time in "
+          "`accounting.show_finished`, if it is within\n"
+          "the series limit. This includes a job that started and ended between two polls. An "
+          "array has its series while any of its\n"
+          "tasks is shown. [Advice](advice.md) explains how the advice is calculated. See also "
+          "[energy](energy.md#a-jobs-figure).",
           {&kOutcome, &kFigures, &kAdvice, &kEndedTasks, &kArrays},
           WriteFinishedJobSection};
 }

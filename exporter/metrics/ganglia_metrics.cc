@@ -21,7 +21,7 @@ struct GangliaRow {
 const Table<GangliaRow> kHeartbeats(
     {{"node", Text(&GangliaRow::node)}},
     {{.name = "hpc_host_ganglia_up",
-      .help = "1 if the host reports to Ganglia, 0 if Ganglia takes it for down.",
+      .help = "1 if the host reports to Ganglia, 0 if Ganglia considers it down.",
       .value = Field<&GangliaRow::value>}});
 
 const Table<GangliaRow> kCustomValues(
@@ -85,7 +85,8 @@ void WriteGangliaSection(const View& view, Page& page) {
 
 Section GangliaSection() {
   return {"Ganglia",
-          "With [`--ganglia.address`](ganglia.md), beside the series of [hosts](#hosts).",
+          "With [`--ganglia.address`](ganglia.md), the exporter serves these metrics in addition "
+          "to those of [hosts](#hosts).",
           {&kHeartbeats, &kCustomValues},
           WriteGangliaSection};
 }

@@ -14,7 +14,7 @@ struct SeriesLimit {
 
 const Table<Health> kBuild({{"version", Text(&Health::version)}},
                            {{.name = "batchsight_build_info",
-                             .help = "1, with the version of batchsight.",
+                             .help = "Always 1, with the version of batchsight.",
                              .value = One}});
 
 const Table<Health> kCluster(
@@ -42,11 +42,12 @@ const Table<Health> kProcess(
     {},
     {
         {.name = "batchsight_config_last_reload_successful",
-         .help = "0 if the last SIGHUP found the configuration file bad. The old one is in force.",
+         .help = "0 if the configuration file was invalid at the last SIGHUP. The previous "
+                 "configuration then stays in use.",
          .value = Field<&Health::last_reload_successful>},
         {.name = "batchsight_access_restricted",
-         .help = "1 on a page that leaves out owners and jobs because the caller may not see them. "
-                 "Absent from a whole page.",
+         .help = "1 if these metrics leave out owners and jobs, because the caller may not see "
+                 "them. Absent if the caller sees everything.",
          .value = [](const Health& health) { return health.is_restricted ? 1 : Amount(); }},
         {.name = "process_cpu_seconds_total",
          .help = "CPU time of the exporter, without the commands that it runs, at the last poll.",
@@ -61,27 +62,28 @@ const Table<SourceHealth> kSources(
     {{"source", Text(&SourceHealth::name)}},
     {
         {.name = "batchsight_source_up",
-         .help = "1 if the latest poll succeeded; 0 if it failed or the first has not ended.",
+         .help = "1 if the source's latest poll succeeded. 0 if it failed, or if the first poll "
+                 "has not ended yet.",
          .value = Field<&SourceHealth::up>},
         {.name = "batchsight_source_warning",
-         .help = "1 if the latest successful poll came with a warning, as for a part that it could "
-                 "not read. The status page and `check` give the text.",
+         .help = "1 if the source's latest successful poll gave a warning, for example about a "
+                 "part that it could not read. The status page and `check` show the warning.",
          .value = [](const SourceHealth& source) -> Amount { return !source.warning.empty(); }},
         {.name = "batchsight_source_last_success_timestamp_seconds",
-         .help = "When a poll last succeeded.",
+         .help = "When a poll of the source last succeeded.",
          .value = Field<&SourceHealth::last_success>},
         {.name = "batchsight_source_duration_seconds",
-         .help = "How long the latest poll took.",
+         .help = "How long the source's latest poll took.",
          .value = Field<&SourceHealth::duration_seconds>},
         {.name = "batchsight_source_interval_seconds",
-         .help = "Time between polls.",
+         .help = "Time between polls of the source.",
          .value = Field<&SourceHealth::interval_seconds>},
         {.name = "batchsight_source_polls_total",
-         .help = "Polls that have ended.",
+         .help = "Polls of the source that have ended.",
          .type = kCounter,
          .value = Field<&SourceHealth::polls>},
         {.name = "batchsight_source_failures_total",
-         .help = "Polls that failed.",
+         .help = "Polls of the source that failed.",
          .type = kCounter,
          .value = Field<&SourceHealth::failures>},
         {.name = "batchsight_records_skipped_total",
@@ -94,10 +96,11 @@ const Table<SeriesLimit> kSeriesLimits(
     {{"budget", Text(&SeriesLimit::name)}},
     {
         {.name = "batchsight_budget_limit",
-         .help = "The most jobs or owners that get series of their own.",
+         .help = "Series limit: the maximum number of jobs or owners that get series of their own.",
          .value = Field<&SeriesLimit::limit>},
         {.name = "batchsight_budget_omitted",
-         .help = "Jobs left out, or owners folded into (other).",
+         .help = "Jobs that are left out, or owners that are summed as (other), because of the "
+                 "series limit.",
          .value = Field<&SeriesLimit::omitted>},
     });
 
@@ -108,21 +111,21 @@ struct GapRow {
 
 const Table<GapRow> kUnlistedNodes(
     {}, {{.name = "batchsight_jobs_on_unlisted_nodes",
-          .help = "Jobs on a node that the scheduler's listing of nodes lacks.",
+          .help = "Jobs on a node that is missing from the scheduler's list of nodes.",
           .value = Field<&GapRow::jobs>}});
 
 const Table<GapRow> kUnreadableJobs(
     {{"resource", Text(&GapRow::resource)}},
     {{.name = "batchsight_unreadable_requests",
-      .help =
-          "Jobs that ask for the resource in a form that batchsight cannot read, and so have no "
-          "figure for it.",
+      .help = "Jobs that ask for the resource in a form that batchsight cannot read. The amount is "
+              "unknown for these jobs.",
       .value = Field<&GapRow::jobs>}});
 
 const Table<GapRow> kUnreadableRecords(
     {{"resource", Text(&GapRow::resource)}},
     {{.name = "batchsight_unreadable_finished_requests_total",
-      .help = "The same for finished jobs, as accounting was read since the exporter started.",
+      .help = "Finished jobs that asked for the resource in a form that batchsight cannot read. It "
+              "counts the accounting records read since the exporter started.",
       .type = kCounter,
       .value = Field<&GapRow::jobs>}});
 
@@ -162,7 +165,8 @@ void WriteHealthSection(const View& view, Page& page) {
 Section HealthSection() {
   return {"Exporter health",
           "A source that is switched off, or that the site has not set up, has no series. `budget` "
-          "is `jobs` or `owners`. `resource` is `cpus`, `gpus`, `memory` or `nodes`.",
+          "names a series limit: `jobs` or `owners`. `resource` is `cpus`, `gpus`, `memory` or "
+          "`nodes`.",
           {&kBuild, &kCluster, &kLinks, &kProcess, &kSources, &kUnlistedNodes, &kUnreadableJobs,
            &kUnreadableRecords, &kSeriesLimits},
           WriteHealthSection};

@@ -15,13 +15,15 @@ struct Spent {
 const Label<Spent> kSpentId = {"job_id", Text(&Spent::id)};
 const Label<Spent> kSpentState = {"state", [](const Spent& spent) { return Name(spent.state); }};
 
-const Table<Spent> kChanges({kSpentId}, {{.name = "hpc_job_state_changes",
-                                          .help = "Changes of state that polls have seen.",
-                                          .value = Field<&Spent::value>}});
+const Table<Spent> kChanges({kSpentId},
+                            {{.name = "hpc_job_state_changes",
+                              .help = "Number of changes of the job's state that polls have seen.",
+                              .value = Field<&Spent::value>}});
 
 const Table<Spent> kStates({kSpentId, kSpentState},
                            {{.name = "hpc_job_state_seconds",
-                             .help = "Time `pending`, `running` or `suspended`, if there was any.",
+                             .help = "Time that the job has spent `pending`, `running` or "
+                                     "`suspended`. Absent for a state with no time.",
                              .value = Field<&Spent::value>}});
 
 const Table<Spent> kReasons(
@@ -86,9 +88,10 @@ void WriteHistorySection(const View& view, Page& page) {
 
 Section HistorySection() {
   return {"Pending history",
-          "The series of a job need it to be within the series limit, and still listed by the "
-          "scheduler. The [API](api.md) has every job,\nalso after its end. See "
-          "[pending history](exceptions.md#pending-history) for how time is counted.",
+          "A job has these series only while the scheduler lists it and it is within the series "
+          "limit. The [API](api.md) has every job,\n"
+          "even after the job ends. See [pending history](exceptions.md#pending-history) for how "
+          "time is counted.",
           {&kChanges, &kStates, &kReasons, &kPending, &kSuspended},
           WriteHistorySection};
 }

@@ -211,8 +211,8 @@ void WriteHostSection(const View& view, Page& page) {
 
 Section HostSection() {
   return {"Hosts",
-          "From the [node role](node.md), where `node` comes from `--node` or the scrape target, "
-          "or from gmond through the cluster role.",
+          "These metrics come from the [node role](node.md), or from gmond through the cluster "
+          "role. In the node role, the `node` label comes from `--node` or from the scrape target.",
           {&kHostInfo, &kHosts, &kCpuModes, &kNetwork, &kInfiniband, &kDisks, &kFilesystems},
           WriteHostSection};
 }

@@ -30,8 +30,8 @@ const Table<JobAlert> kJobAlerts(
      {"size", Text(&JobAlert::size)},
      {"nodes", Text(&JobAlert::nodes)}},
     {{.name = "hpc_job_exception_seconds",
-      .help = "The least time for which the job has been idle, held an idle GPU, overrun or been "
-              "stuck. `size` and `nodes` are text for the alert's description.",
+      .help = "How long, at least, the job has been idle, had an idle GPU, overrun or been stuck. "
+              "`size` and `nodes` are text for the alert's description.",
       .value = Field<&JobAlert::seconds>}});
 
 struct WantedJob {
@@ -42,9 +42,8 @@ struct WantedJob {
 const Table<WantedJob> kWantedJobs(
     {{"job_id", Text(&WantedJob::id)}},
     {{.name = "hpc_job_blocked_jobs",
-      .help =
-          "Pending jobs that need what an idle job, or a job with an idle GPU, holds and does not "
-          "use. It is an estimate.",
+      .help = "Estimated number of pending jobs that need this job's unused CPUs or GPUs. Only for "
+              "a job that is idle or has an idle GPU.",
       .value = Field<&WantedJob::waiting_jobs>}});
 
 std::string SizeInWords(const Resources& held) {

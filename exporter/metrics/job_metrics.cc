@@ -46,14 +46,15 @@ const Table<JobRow> kJobInfo(
                        {"state", [](const JobRow& row) { return Name(row.job->state); }},
                        JobLabel<JobRow>("native_state", &Job::native_state)}),
     {{.name = "hpc_job_info",
-      .help = "One for each job; an array's waiting tasks are one.",
+      .help = "1 for each job. The pending tasks of an array count as one job.",
       .value = One}});
 
 const Table<JobRow> kJobFigures(
     {JobLabel<JobRow>("job_id", &Job::id)},
     {
         {.name = "hpc_job_tasks",
-         .help = "Tasks in an array's waiting remainder. The other figures are for each task.",
+         .help = "Number of pending tasks in an array. The other series with this job_id describe "
+                 "one task.",
          .value =
              [](const JobRow& row) {
                return row.job->id.ends_with('*') && row.tasks > 0 ? Amount(row.tasks) : Amount();
@@ -83,7 +84,7 @@ const Table<JobRow> kJobFigures(
          .help = "When the job was submitted.",
          .value = OfJob<&Job::submit_time>},
         {.name = "hpc_job_eligible_timestamp_seconds",
-         .help = "When a pending job became, or will become, free to start.",
+         .help = "When a pending job became, or will become, eligible to start.",
          .value =
              [](const JobRow& row) {
                return row.job->state == JobState::kPending ? row.job->eligible_time : Amount();
@@ -104,13 +105,13 @@ const Table<JobRow> kJobFigures(
                return row.job->state == JobState::kPending ? row.job->priority : Amount();
              }},
         {.name = "hpc_job_restarts",
-         .help = "Times that the job was requeued, if it ever was.",
+         .help = "Number of times that the job was requeued. Absent if it never was.",
          .value =
              [](const JobRow& row) {
                return row.job->restarts > 0 ? row.job->restarts : Amount();
              }},
         {.name = "hpc_job_cpu_used_seconds_total",
-         .help = "CPU time used, where the scheduler or the node role reports it.",
+         .help = "CPU time that the job has used, where the scheduler or the node role reports it.",
          .type = MetricType::kCounter,
          .value = Uses<&JobUsage::cpu_seconds>},
         {.name = "hpc_job_running_cpu_efficiency_ratio",
@@ -122,16 +123,17 @@ const Table<JobRow> kJobFigures(
                return is_due ? CpuEfficiencySoFar(*row.job) : Amount();
              }},
         {.name = "hpc_job_memory_used_bytes",
-         .help = "Memory in use, where the scheduler or the node role reports it.",
+         .help = "Memory that the job uses, where the scheduler or the node role reports it.",
          .value = Uses<&JobUsage::memory_bytes>},
         {.name = "hpc_job_memory_peak_bytes",
-         .help = "The most memory used so far, where the scheduler or the node role reports it.",
+         .help = "The job's highest memory use so far, where the scheduler or the node role "
+                 "reports it.",
          .value = Uses<&JobUsage::peak_memory_bytes>},
         {.name = "hpc_job_swap_used_bytes",
-         .help = "Swap in use, where the scheduler reports it.",
+         .help = "Swap that the job uses, where the scheduler reports it.",
          .value = Uses<&JobUsage::swap_bytes>},
         {.name = "hpc_job_virtual_memory_used_bytes",
-         .help = "Virtual memory in use, where the scheduler reports it.",
+         .help = "Virtual memory that the job uses, where the scheduler reports it.",
          .value = Uses<&JobUsage::virtual_memory_bytes>},
     });
 
@@ -139,26 +141,28 @@ const Table<JobFact> kJobReason(
     {kJobId, {"reason_class", Text(&JobFact::first)}, {"reason", Text(&JobFact::second)}},
     {{.name = "hpc_job_pending_reason_info", .help = "Why a pending job waits.", .value = One}});
 
-const Table<JobFact> kAlias({kJobId, JobLabel<JobFact>("raw_id", &Job::raw_id)},
-                            {{.name = "hpc_job_alias_info",
-                              .help = "The id by which nodes know the job, where that differs.",
-                              .value = One}});
+const Table<JobFact> kAlias(
+    {kJobId, JobLabel<JobFact>("raw_id", &Job::raw_id)},
+    {{.name = "hpc_job_alias_info",
+      .help = "The id that the job has on its nodes, if that differs from job_id.",
+      .value = One}});
 
 const Table<JobFact> kPart({kJobId,
                             JobLabel<JobFact>("het_job_id", &Job::het_id),
                             {"het_offset", Text(&JobFact::first)}},
                            {{.name = "hpc_job_het_info",
-                             .help = "The heterogeneous job of which this is a part.",
+                             .help = "The heterogeneous job that this job is a part of.",
                              .value = One}});
 
-const Table<JobFact> kPlacement(
-    {kJobId, {"node", Text(&JobFact::first)}},
-    {{.name = "hpc_job_node_info", .help = "A node that an unfinished job holds.", .value = One}});
+const Table<JobFact> kPlacement({kJobId, {"node", Text(&JobFact::first)}},
+                                {{.name = "hpc_job_node_info",
+                                  .help = "1 for each node that an unfinished job holds.",
+                                  .value = One}});
 
 const Table<JobFact> kArrayInfo(
     WithOwner<JobFact>({kArrayId, JobLabel<JobFact>("name", &Job::name, "name")}),
     {{.name = "hpc_array_info",
-      .help = "One for each array that has a task within the series limit.",
+      .help = "1 for each array that has a task within the series limit.",
       .value = One}});
 
 const Table<JobFact> kArrayTasks(
@@ -223,18 +227,20 @@ void WriteJobSection(const View& view, Page& page) {
 }  // namespace
 
 Section JobSection() {
-  return {
-      "Jobs",
-      "`job_id` is `123`, `123_4` for an array task, and `123_*` for an array's waiting "
-      "remainder. Each part of a\n"
-      "heterogeneous job has its own id. `state` can also be `finished`, while the scheduler "
-      "still lists the job\nor [for a while](#each-finished-job) after accounting reports it.\n\n"
-      "At most `--metrics.max-jobs` jobs appear: idle and overrun ones first, then other "
-      "exceptions, then the largest\n"
-      "started and the longest waiting ones in equal parts, then the latest to finish.",
-      {&kJobInfo, &kJobFigures, &kJobReason, &kAlias, &kPart, &kPlacement, &kArrayInfo,
-       &kArrayTasks},
-      WriteJobSection};
+  return {"Jobs",
+          "`job_id` is `123`, `123_4` for an array task, and `123_*` for an array's pending tasks. "
+          "Each part of a\n"
+          "heterogeneous job has its own id. `state` can also be `finished`, while the scheduler "
+          "still lists the job\n"
+          "or [for a while](#each-finished-job) after accounting reports it.\n\n"
+          "At most `--metrics.max-jobs` jobs have series. They are chosen in this order:\n\n"
+          "1. Idle and overrun jobs.\n"
+          "2. Jobs with other exceptions.\n"
+          "3. The largest started jobs and the longest-waiting jobs, in equal numbers.\n"
+          "4. The jobs that finished most recently.",
+          {&kJobInfo, &kJobFigures, &kJobReason, &kAlias, &kPart, &kPlacement, &kArrayInfo,
+           &kArrayTasks},
+          WriteJobSection};
 }
 
 }  // namespace batchsight

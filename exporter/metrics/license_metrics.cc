@@ -7,7 +7,7 @@ namespace {
 const Table<License> kLicenses({{"license", Text(&License::name)}},
                                {
                                    {.name = "hpc_license_tokens",
-                                    .help = "Licences that exist.",
+                                    .help = "Total number of licences.",
                                     .value = Field<&License::total>},
                                    {.name = "hpc_license_tokens_used",
                                     .help = "Licences that jobs hold.",

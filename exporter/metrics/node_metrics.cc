@@ -28,14 +28,17 @@ const Table<Node> kNodeState(
     {kNode,
      {"state", [](const Node& n) { return Name(n.state); }},
      {"power", [](const Node& n) { return Name(n.power); }}},
-    {{.name = "hpc_node_state", .help = "1, with the node's state and power.", .value = One}});
+    {{.name = "hpc_node_state",
+      .help = "Always 1. The labels give the node's state and power state.",
+      .value = One}});
 
 const Table<Node> kNodeInfo({kNode,
                              {"native_state", Text(&Node::native_state)},
                              {"architecture", Text(&Node::architecture)},
                              {"model", Text(&Node::model)}},
                             {{.name = "hpc_node_info",
-                              .help = "The scheduler's own state for the node, and its kind.",
+                              .help = "Always 1. The labels give the scheduler's own state for the "
+                                      "node, and the node's architecture and model.",
                               .value = One}});
 
 const Table<Node> kNodeReason({kNode, {"reason", Text(&Node::reason)}},
@@ -54,7 +57,9 @@ const Table<Node> kNodeFigures(
         {.name = "hpc_node_boot_timestamp_seconds",
          .help = "When the node booted.",
          .value = Field<&Node::boot_time>},
-        {.name = "hpc_node_cpus", .help = "CPUs, or job slots.", .value = Field<&Node::cpus>},
+        {.name = "hpc_node_cpus",
+         .help = "The node's CPUs, or its job slots.",
+         .value = Field<&Node::cpus>},
         {.name = "hpc_node_cpus_allocated",
          .help = "CPUs that jobs hold.",
          .value = Field<&Node::cpus_allocated>},
@@ -62,7 +67,7 @@ const Table<Node> kNodeFigures(
          .help = "CPUs that any job could have now.",
          .value = IdleCpus},
         {.name = "hpc_node_memory_bytes",
-         .help = "Memory, as the scheduler knows it.",
+         .help = "The node's memory, as the scheduler reports it.",
          .value = Field<&Node::memory_bytes>},
         {.name = "hpc_node_memory_allocated_bytes",
          .help = "Memory that jobs hold.",
@@ -70,7 +75,9 @@ const Table<Node> kNodeFigures(
         {.name = "hpc_node_memory_free_bytes",
          .help = "Free memory, as the node reports it to the scheduler.",
          .value = Field<&Node::memory_free_bytes>},
-        {.name = "hpc_node_swap_bytes", .help = "Swap space.", .value = Field<&Node::swap_bytes>},
+        {.name = "hpc_node_swap_bytes",
+         .help = "The node's swap space.",
+         .value = Field<&Node::swap_bytes>},
         {.name = "hpc_node_swap_free_bytes",
          .help = "Free swap space.",
          .value = Field<&Node::swap_free_bytes>},
@@ -87,10 +94,11 @@ const Table<Node> kNodeFigures(
          .help = "Power, as the node reports it to the scheduler.",
          .value = Field<&Node::power_watts>},
         {.name = "hpc_node_cpu_factor",
-         .help = "Speed against the site's reference host.",
+         .help = "The node's CPU speed, relative to the site's reference host.",
          .value = Field<&Node::cpu_factor>},
         {.name = "hpc_node_processors",
-         .help = "The hardware's processors, where hpc_node_cpus counts job slots.",
+         .help =
+             "The node's hardware processors, on schedulers where hpc_node_cpus counts job slots.",
          .value = Field<&Node::processors>},
         {.name = "hpc_node_slots_running",
          .help = "Slots of running jobs.",
@@ -110,10 +118,10 @@ const Table<NodeFact> kNodeGpus(
     {kNodeOfFact, {"model", Text(&NodeFact::first)}},
     {
         {.name = "hpc_node_gpus",
-         .help = "GPUs; each MIG slice is one.",
+         .help = "The node's GPUs. Each MIG slice counts as one.",
          .value = OfPool<&GpuPool::total>},
         {.name = "hpc_node_gpus_allocated",
-         .help = "GPUs that jobs hold whole.",
+         .help = "GPUs that are allocated to jobs as whole GPUs.",
          .value = OfPool<&GpuPool::allocated>},
         {.name = "hpc_node_gpus_idle",
          .help = "GPUs that any job could have now.",
@@ -122,7 +130,7 @@ const Table<NodeFact> kNodeGpus(
          .help = "Shards into which the GPUs are divided.",
          .value = OfPool<&GpuPool::shards>},
         {.name = "hpc_node_gpu_shards_allocated",
-         .help = "Shards that jobs hold.",
+         .help = "GPU shards that jobs hold.",
          .value = OfPool<&GpuPool::shards_allocated>},
     });
 
@@ -132,15 +140,16 @@ const Table<NodeFact> kNodeJobs(
       .help = "Unfinished jobs on the node, whether or not they are within the series limit.",
       .value = Field<&NodeFact::jobs>}});
 
-const Table<NodeFact> kQueues(
-    {kNodeOfFact, {"queue", Text(&NodeFact::first)}},
-    {{.name = "hpc_node_queue_info", .help = "A queue that holds the node.", .value = One}});
+const Table<NodeFact> kQueues({kNodeOfFact, {"queue", Text(&NodeFact::first)}},
+                              {{.name = "hpc_node_queue_info",
+                                .help = "1 for each queue that contains the node.",
+                                .value = One}});
 
 const Table<NodeFact> kHostGroups({kNodeOfFact,
                                    {"host_group", Text(&NodeFact::first)},
                                    {"kind", Text(&NodeFact::second)}},
                                   {{.name = "hpc_node_host_group_info",
-                                    .help = "A host group that holds the node.",
+                                    .help = "1 for each host group that contains the node.",
                                     .value = One}});
 
 void WriteMemberships(const std::vector<Node>& nodes, const std::vector<HostGroupPattern>& patterns,
@@ -192,8 +201,8 @@ void WriteNodeSection(const View& view, Page& page) {
 
 Section NodeSection() {
   return {"Nodes",
-          "Each node appears once, however many queues hold it. One that is off or silent has no "
-          "load or free memory.\n\n"
+          "Each node appears once, even if it is in several queues. A node that is off or does not "
+          "respond has no series for load or free memory.\n\n"
           "- `state`: `up`, `draining`, `drained`, `down`, `maintenance`, `unknown`. `power`: "
           "`on`, `off`, `starting`, `stopping`.\n"
           "- `kind` of host group: `queue`, `feature`, `scheduler` (the scheduler's own groups), "

@@ -36,31 +36,30 @@ Amount OfNode(const Member& member) {
 
 const Label<Queue> kQueue{"queue", Text(&Queue::name)};
 
-const Table<Queue> kQueueInfo(
-    {kQueue, {"native_state", Text(&Queue::native_state)}},
-    {{.name = "hpc_queue_info",
-      .help = "One for each queue, with the scheduler's own state for it.",
-      .value = One}});
+const Table<Queue> kQueueInfo({kQueue, {"native_state", Text(&Queue::native_state)}},
+                              {{.name = "hpc_queue_info",
+                                .help = "1 for each queue, with the scheduler's own state for it.",
+                                .value = One}});
 
 const Table<Queue> kSettings({kQueue},
                              {
                                  {.name = "hpc_queue_accepts_jobs",
-                                  .help = "1 if jobs can be submitted.",
+                                  .help = "1 if jobs can be submitted to the queue.",
                                   .value = Field<&Queue::accepts_jobs>},
                                  {.name = "hpc_queue_starts_jobs",
-                                  .help = "1 if jobs can start.",
+                                  .help = "1 if jobs in the queue can start.",
                                   .value = Field<&Queue::starts_jobs>},
                                  {.name = "hpc_queue_default",
                                   .help = "1 for the default queue.",
                                   .value = Field<&Queue::is_default>},
                                  {.name = "hpc_queue_priority",
-                                  .help = "Priority, on the scheduler's own scale.",
+                                  .help = "The queue's priority, on the scheduler's own scale.",
                                   .value = Field<&Queue::priority>},
                                  {.name = "hpc_queue_time_limit_seconds",
                                   .help = "The longest time that a job may ask for.",
                                   .value = Field<&Queue::time_limit_seconds>},
                                  {.name = "hpc_queue_default_time_limit_seconds",
-                                  .help = "The limit of a job that asks for none.",
+                                  .help = "The time limit of a job that does not ask for one.",
                                   .value = Field<&Queue::default_time_limit_seconds>},
                                  {.name = "hpc_queue_min_nodes_per_job",
                                   .help = "The fewest nodes that a job may ask for.",
@@ -144,19 +143,19 @@ const Table<Member> kQueueCapacity(
          .combine = kSum,
          .value = OfNode<&Node::memory_bytes>},
         {.name = "hpc_queue_smallest_node_cpus",
-         .help = "The fewest CPUs that one of its nodes has.",
+         .help = "The fewest CPUs that any node of the queue has.",
          .combine = kMin,
          .value = OfNode<&Node::cpus>},
         {.name = "hpc_queue_largest_node_cpus",
-         .help = "The most CPUs that one of its nodes has.",
+         .help = "The most CPUs that any node of the queue has.",
          .combine = kMax,
          .value = OfNode<&Node::cpus>},
         {.name = "hpc_queue_smallest_node_memory_bytes",
-         .help = "The least memory that one of its nodes has.",
+         .help = "The least memory that any node of the queue has.",
          .combine = kMin,
          .value = OfNode<&Node::memory_bytes>},
         {.name = "hpc_queue_largest_node_memory_bytes",
-         .help = "The most memory that one of its nodes has.",
+         .help = "The most memory that any node of the queue has.",
          .combine = kMax,
          .value = OfNode<&Node::memory_bytes>},
     });
@@ -194,8 +193,8 @@ void WriteQueueSection(const View& view, Page& page) {
 
 Section QueueSection() {
   return {"Queues",
-          "A queue is a Slurm partition. A limit that is not set has no series. Queues can share "
-          "nodes, so never sum these\n"
+          "In Slurm, a queue is called a partition. A limit that is not set has no series. Queues "
+          "can share nodes, so never sum these\n"
           "over queues: use [capacity](#capacity). For waiting work, sum the [workload](#workload) "
           "by `queue`.",
           {&kQueueInfo, &kSettings, &kQueueCapacity},

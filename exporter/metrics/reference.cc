@@ -14,9 +14,9 @@ Generated from the tables in `exporter/metrics/` by `ninja -C build metrics-doc`
 
 - Every `hpc_` and `batchsight_` series has a `cluster` label, once the exporter knows the cluster's name. In the node role,
   the label comes from `--cluster` or from the scrape target.
-- An unknown value has no series. A healthy, empty cluster reports zeros; a scheduler that does not answer reports none.
-- OWNER stands for the labels `{}`. One that the scheduler lacks, or that
-  the [configuration](configuration.md) drops, is left out. Sum over them for any per-user, per-group or per-queue figure.
+- An unknown value has no series. A healthy, empty cluster reports zeros. A scheduler that does not answer gives no series.
+- OWNER stands for the labels `{}`. A label is left out if the scheduler does not have it, or if
+  the [configuration](configuration.md) drops it. Sum over these labels to get a figure for each user, group or queue.
 - Label values are cut at {} bytes. Invalid UTF-8, and control characters other than the newline, become U+FFFD.
 )";
 

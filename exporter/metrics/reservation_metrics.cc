@@ -19,22 +19,22 @@ const Table<Reservation> kReservationInfo(
      {"users", Text(&Reservation::users), "user"},
      {"accounts", Text(&Reservation::accounts), "account"}},
     {{.name = "hpc_reservation_info",
-      .help = "One for each reservation, with whom it is for.",
+      .help = "1 for each reservation, with the users and accounts that it is for.",
       .value = One}});
 
 const Table<Reservation> kReservationFigures(
     {kName}, {
                  {.name = "hpc_reservation_active",
-                  .help = "1 while the reservation is in force.",
+                  .help = "1 while the reservation is active.",
                   .value = Field<&Reservation::active>},
                  {.name = "hpc_reservation_maintenance",
-                  .help = "1 if it is for maintenance.",
+                  .help = "1 if the reservation is for maintenance.",
                   .value = Field<&Reservation::maintenance>},
                  {.name = "hpc_reservation_start_timestamp_seconds",
-                  .help = "When it starts.",
+                  .help = "When the reservation starts.",
                   .value = Field<&Reservation::start_time>},
                  {.name = "hpc_reservation_end_timestamp_seconds",
-                  .help = "When it ends.",
+                  .help = "When the reservation ends.",
                   .value = Field<&Reservation::end_time>},
                  {.name = "hpc_reservation_nodes",
                   .help = "Nodes reserved.",

@@ -18,7 +18,7 @@ const Table<ResourceQuota> kQuotas(
          .combine = Combine::kSum,
          .value = Field<&ResourceQuota::limit>},
         {.name = "hpc_resource_quota_used",
-         .help = "What those jobs hold, in the same unit.",
+         .help = "What the jobs under a rule hold now: a count, bytes or seconds.",
          .combine = Combine::kSum,
          .value = Field<&ResourceQuota::used>},
     });

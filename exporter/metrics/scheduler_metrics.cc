@@ -59,10 +59,10 @@ const Table<CycleStats> kCycles(
          .help = "Duration of the last cycle.",
          .value = Field<&CycleStats::last_seconds>},
         {.name = "hpc_scheduler_cycle_mean_seconds",
-         .help = "Mean duration of a cycle since the reset.",
+         .help = "Mean duration of a cycle since the controller reset its statistics.",
          .value = Field<&CycleStats::mean_seconds>},
         {.name = "hpc_scheduler_cycle_max_seconds",
-         .help = "Duration of the longest cycle since the reset.",
+         .help = "Duration of the longest cycle since the controller reset its statistics.",
          .value = Field<&CycleStats::max_seconds>},
         {.name = "hpc_scheduler_cycle_last_depth_jobs",
          .help = "Jobs considered in the last cycle.",
@@ -99,12 +99,13 @@ struct ExitRow {
   double count;
 };
 
-const Table<ExitRow> kExits({{"cycle", Text(&ExitRow::cycle)}, {"reason", Text(&ExitRow::reason)}},
-                            {{.name = "hpc_scheduler_cycle_exits_total",
-                              .help = "Cycles, by why they ended. `end_job_queue` is a cycle that "
-                                      "reached the last job. From Slurm 23.11.",
-                              .type = kCounter,
-                              .value = Field<&ExitRow::count>}});
+const Table<ExitRow> kExits(
+    {{"cycle", Text(&ExitRow::cycle)}, {"reason", Text(&ExitRow::reason)}},
+    {{.name = "hpc_scheduler_cycle_exits_total",
+      .help = "Scheduling cycles, by why they ended. `end_job_queue` means that the cycle reached "
+              "the last job. Needs Slurm 23.11 or later.",
+      .type = kCounter,
+      .value = Field<&ExitRow::count>}});
 
 const Table<RpcStats> kRpcsByType({{"type", Text(&RpcStats::name)}},
                                   {
@@ -124,7 +125,7 @@ const Table<RpcStats> kRpcsByUser(
     {{"user", Text(&RpcStats::name), "user"}},
     {
         {.name = "hpc_scheduler_user_rpcs_total",
-         .help = "Requests served, by user. The exporter's own are among them.",
+         .help = "Requests served, by user, including the exporter's own requests.",
          .type = kCounter,
          .combine = kSum,
          .value = Field<&RpcStats::count>},
@@ -155,7 +156,7 @@ void WriteSchedulerSection(const View& view, Page& page) {
 Section SchedulerSection() {
   return {"Scheduler",
           "From Slurm's `sdiag`. `cycle` is `main` or `backfill`. Slurm resets most counters at "
-          "midnight UTC, which `rate()` allows for.",
+          "midnight UTC. `rate()` handles these resets.",
           {&kController, &kCycles, &kExits, &kRpcsByType, &kRpcsByUser},
           WriteSchedulerSection};
 }

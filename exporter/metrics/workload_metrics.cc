@@ -98,22 +98,25 @@ const Table<Tasks> kByState(
                return t.job->state == JobState::kPending ? Amount() : t.job->run_seconds;
              }},
         {.name = "hpc_workload_longest_run_time_seconds",
-         .help = "The longest run time so far.",
+         .help = "The longest run time so far of any unfinished job.",
          .combine = kMax,
          .value =
              [](const Tasks& t) {
                return t.job->state == JobState::kPending ? Amount() : t.job->run_seconds;
              }},
         {.name = "hpc_workload_cpu_used_seconds",
-         .help = "CPU time used so far, where the scheduler or the node role reports it.",
+         .help = "CPU time that unfinished jobs have used so far, where the scheduler or the node "
+                 "role reports it.",
          .combine = kSum,
          .value = Used<&JobUsage::cpu_seconds>},
         {.name = "hpc_workload_cpu_allocated_seconds",
-         .help = "Run time times CPUs, of the jobs in hpc_workload_cpu_used_seconds.",
+         .help =
+             "Run time multiplied by CPUs, for the jobs that hpc_workload_cpu_used_seconds counts.",
          .combine = kSum,
          .value = MeasuredCpuAllocation},
         {.name = "hpc_workload_memory_used_bytes",
-         .help = "Memory in use, where the scheduler or the node role reports it.",
+         .help =
+             "Memory that unfinished jobs use, where the scheduler or the node role reports it.",
          .combine = kSum,
          .value = Used<&JobUsage::memory_bytes>},
         {.name = "hpc_workload_largest_memory_used_bytes",
@@ -121,7 +124,7 @@ const Table<Tasks> kByState(
          .combine = kMax,
          .value = Used<&JobUsage::memory_bytes>},
         {.name = "hpc_workload_swap_used_bytes",
-         .help = "Swap in use, where the scheduler reports it.",
+         .help = "Swap that unfinished jobs use, where the scheduler reports it.",
          .combine = kSum,
          .value = Used<&JobUsage::swap_bytes>},
         {.name = "hpc_workload_largest_swap_used_bytes",
@@ -129,7 +132,7 @@ const Table<Tasks> kByState(
          .combine = kMax,
          .value = Used<&JobUsage::swap_bytes>},
         {.name = "hpc_workload_virtual_memory_used_bytes",
-         .help = "Virtual memory in use, where the scheduler reports it.",
+         .help = "Virtual memory that unfinished jobs use, where the scheduler reports it.",
          .combine = kSum,
          .value = Used<&JobUsage::virtual_memory_bytes>},
         {.name = "hpc_workload_largest_virtual_memory_used_bytes",
@@ -161,11 +164,11 @@ const Table<Tasks> kByReason(
          .combine = kSum,
          .value = [](const Tasks& t) { return Times(Wait(t), t.count); }},
         {.name = "hpc_pending_longest_wait_seconds",
-         .help = "The longest time since submission.",
+         .help = "The longest time since submission of any pending job.",
          .combine = kMax,
          .value = Wait},
         {.name = "hpc_pending_oldest_eligible_timestamp_seconds",
-         .help = "Since when the oldest job has been free to start.",
+         .help = "The earliest time at which one of the pending jobs became eligible to start.",
          .combine = kMin,
          .value = EligibleSince},
     });
@@ -295,12 +298,13 @@ void WriteWorkloadTotals(const View& view, Page& page) {
 
 Section WorkloadSection() {
   return {"Workload",
-          "These count every job. One that waits in several queues counts under the first. Past "
-          "`--metrics.max-owners`\n"
-          "the smallest owners fold into `(other)`, keeping `queue`, so totals stay exact. Where "
-          "no job has a state\n"
-          "or reason class, one series without an owner shows 0; so do `pending` and `running` in "
-          "each empty queue,\nand in each LSF application and job group that has none.\n\n"
+          "These metrics count every job. A job that waits in several queues counts under the "
+          "first. Above `--metrics.max-owners`,\n"
+          "the smallest owners are summed as `(other)` in each queue, so totals stay exact.\n\n"
+          "If no job has a given state or reason class, one series without an owner shows 0. The "
+          "states `pending` and `running`\n"
+          "also show 0 in each empty queue, and in each LSF application and job group that has no "
+          "such job.\n\n"
           "- `state`: `pending` (held and deferred jobs too), `starting`, `running`, `suspended`, "
           "`completing`, `error`, `unknown`.\n"
           "- `reason_class`: `resources`, `priority`, `limit`, `license`, `dependency`, `held`, "
