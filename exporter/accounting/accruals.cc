@@ -86,20 +86,39 @@ std::pair<Amount, Amount> MeasuredCpu(const Job& job, double now) {
   return {Product(job.resources.cpus, ListedRunSeconds(job, now)), usage.cpu_seconds};
 }
 
+// The listing's totals, less what the records of a resized job's earlier sizes have of them.
+JobUsage NotYetRecorded(Transaction& transaction, const Job& job, const Accrual& row, double now) {
+  JobUsage left = job.usage;
+  if (row.start_time <= *job.start_time) return left;
+  ForEachAttempt(transaction, job.id, [&](const FinishedJob& record, OwnerId) {
+    if (!record.part.empty() || !Ends(record, *job.start_time, now)) return;
+    const MeasuredUse& measured = record.measured;
+    for (const auto& [total, recorded] :
+         {std::pair(&left.energy_joules, EnergyOf(record).joules),
+          {&left.metered_seconds, measured.metered_seconds},
+          {&left.blocking_cpu_seconds, measured.blocking_cpu_seconds},
+          {&left.blocking_gpu_seconds, measured.blocking_gpu_seconds}}) {
+      *total = Unused(*total, recorded.value_or(0));
+    }
+  });
+  return left;
+}
+
 // Brings the measured fields of `usage` up to the listing's totals. Those may lag, as after a
 // restart, and then change nothing.
-void SetMeasured(const Job& job, Amount cpu_held, Usage& usage) {
+void SetMeasured(const Job& job, Amount cpu_held, const JobUsage& left, Usage& usage) {
   if (cpu_held && usage[kCpuUsed]) {
     usage[kCpuMeasured] = std::max(usage[kCpuMeasured], std::min(cpu_held, usage[kCpuAllocated]));
     usage[kCpuWasted] = Unused(usage[kCpuMeasured], usage[kCpuUsed]);
   }
-  const Amount metered = Product(job.usage.metered_seconds, job.resources.cpus);
-  for (const auto& [field, amount] : {std::pair(kEnergy, job.usage.energy_joules),
-                                      {kEnergyMetered, std::min(metered, usage[kCpuAllocated])},
-                                      {kCpuBlocking, job.usage.blocking_cpu_seconds},
-                                      {kGpuBlocking, job.usage.blocking_gpu_seconds}}) {
+  const Amount metered = Product(left.metered_seconds, job.resources.cpus);
+  for (const auto& [field, amount] : {std::pair(kEnergy, left.energy_joules),
+                                      {kEnergyMetered, metered},
+                                      {kCpuBlocking, left.blocking_cpu_seconds},
+                                      {kGpuBlocking, left.blocking_gpu_seconds}}) {
     usage[field] = std::max(usage[field], amount);
   }
+  usage[kEnergyMetered] = std::min(usage[kEnergyMetered], usage[kCpuAllocated]);
   const Amount gpu_held = std::min(job.usage.measured_gpu_seconds, usage[kGpuAllocated]);
   const Amount busy = Ratio(job.usage.measured_gpu_used_seconds, job.usage.measured_gpu_seconds);
   if (!busy || gpu_held <= usage[kGpuMeasured]) return;
@@ -230,7 +249,7 @@ void Accruals::Advance(Transaction& transaction, const Job& job, Entry& entry, P
   }
   AddTo(row.usage, more);
   const Usage before = row.usage;
-  SetMeasured(job, cpu_held, row.usage);
+  SetMeasured(job, cpu_held, NotYetRecorded(transaction, job, row, poll.now), row.usage);
   for (const UsageField field : {kCpuWasted, kGpuWasted}) {
     if (row.usage[field]) more[field] = *row.usage[field] - before[field].value_or(0);
   }

@@ -328,6 +328,18 @@ FinishedJob WithParts(const ReadTransaction& transaction, FinishedJob job) {
   return job;
 }
 
+void JudgeMigratedEnergy(Transaction& transaction,
+                         const std::function<bool(const FinishedJob&)>& held_whole_nodes) {
+  Database& database = transaction.database;
+  if (!RecallNumber(database, "has_migrated_energy")) return;
+  ForEachEndedSince(transaction, -HUGE_VAL, [&](const FinishedJob& job, OwnerId) {
+    if (!job.shares_energy || !held_whole_nodes(job)) return;
+    database.Execute("UPDATE finished_jobs SET shares_energy = 0 WHERE end_time = ? AND id = ?",
+                     job.end_time, job.id);
+  });
+  database.Execute("DELETE FROM facts WHERE name = 'has_migrated_energy'");
+}
+
 Instant EarliestStart(const ReadTransaction& transaction) {
   return transaction.database.QueryNumber(
       "SELECT min(start) FROM (SELECT min(end_time, iif(start_time, start_time, "

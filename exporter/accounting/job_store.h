@@ -68,6 +68,11 @@ Amount PartCpuSeconds(const ReadTransaction& transaction, const FinishedJob& job
 // `job` with that CPU time added to its own.
 FinishedJob WithParts(const ReadTransaction& transaction, FinishedJob job);
 
+// The migration to format 3 takes all of Slurm's energy figures to be shared. Once, this keeps
+// those of the jobs that `held_whole_nodes`.
+void JudgeMigratedEnergy(Transaction& transaction,
+                         const std::function<bool(const FinishedJob&)>& held_whole_nodes);
+
 // When the earliest of the stored and the running jobs began.
 Instant EarliestStart(const ReadTransaction& transaction);
 

@@ -55,6 +55,18 @@ Cards Rise(const Cards& before, const Cards& after, double span, Amount uptime) 
   return rises;
 }
 
+// Whether the cards have long drawn more than a meter that should include them. Slurm's figure,
+// for one, may be RAPL's. `seconds_over` stays at its limit from then on.
+bool ShowsNoCards(const NodeEnergy& energy, double& seconds_over) {
+  constexpr double kBeyondDoubt = 180;
+  if (seconds_over >= kBeyondDoubt) return true;
+  const double span = energy.to - energy.from;
+  const double card_watts = (energy.Total() - energy.host_joules) / span;
+  const bool is_over = card_watts > 1.2 * energy.host_joules / energy.seconds;
+  seconds_over = is_over ? seconds_over + std::min(span, kBeyondDoubt / 3) : 0;
+  return seconds_over >= kBeyondDoubt;
+}
+
 // The cards are read at other moments than the node, and so can seem to have used more than it.
 void TakeCardsOutOfHost(NodeEnergy& energy) {
   const double cards = energy.Total() - energy.host_joules;
@@ -100,7 +112,17 @@ std::optional<NodeEnergy> NodeMeters::Read(const ShortText& node, const EnergyEv
       !evidence.read_at) {
     return std::nullopt;
   }
-  cursor = {time, to, evidence.meters, cursor.idle_watts, evidence.card_joules};
+  // Only the cards have been read anew.
+  if (has_meter && energy.seconds == 0 && to <= cursor.until) return std::nullopt;
+  cursor.queried_at = time;
+  cursor.until = to;
+  cursor.meters = evidence.meters;
+  cursor.card_joules = evidence.card_joules;
+  // A meter that missed a reading makes up for it, but a lesser one has stood in by then.
+  if (cursor.last_meter > energy.meter && energy.seconds > span) {
+    energy.host_joules *= span / energy.seconds;
+    energy.seconds = span;
+  }
 
   if (!has_meter && watts <= kMostWattsANode && watts > 0 && span <= kLongestIntegration) {
     energy.meter = Meter::kScheduler;
@@ -110,9 +132,11 @@ std::optional<NodeEnergy> NodeMeters::Read(const ShortText& node, const EnergyEv
   if (energy.meter == Meter::kGpu) {
     energy.seconds = span;
   } else if (energy.meter != Meter::kRapl &&
-             std::ranges::count(options.without_gpus, energy.meter) == 0) {
+             std::ranges::count(options.without_gpus, energy.meter) == 0 &&
+             !ShowsNoCards(energy, cursor.seconds_over)) {
     TakeCardsOutOfHost(energy);
   }
+  cursor.last_meter = energy.Total() > 0 ? std::optional(energy.meter) : std::nullopt;
   return energy.Total() > 0 ? std::optional(std::move(energy)) : std::nullopt;
 }
 
@@ -159,7 +183,7 @@ std::string NodeMeters::Encode() const {
   std::string text;
   std::vector<Amount> figures;
   for (const auto& [node, cursor] : cursors_) {
-    figures = {cursor.queried_at, cursor.until};
+    figures = {cursor.queried_at, cursor.until, cursor.seconds_over};
     figures.insert(figures.end(), cursor.idle_watts.begin(), cursor.idle_watts.end());
     for (const MeterEvidence& meter : cursor.meters)
       figures.insert(figures.end(), {meter.joules, meter.seconds});
@@ -176,10 +200,11 @@ void NodeMeters::Decode(std::string_view text) {
     std::string_view line = TakeUntil(text, '\n');
     Cursor& cursor = cursors_[ShortText(TakeUntil(line, '\t'))] = {};
     const std::vector<Amount> figures =
-        ParseAmounts(TakeUntil(line, '\t'), 2 + kMeterNames.size() + 2 * kHostMeters);
+        ParseAmounts(TakeUntil(line, '\t'), 3 + kMeterNames.size() + 2 * kHostMeters);
     auto next = figures.begin();
     cursor.queried_at = next++->value_or(0);
     cursor.until = next++->value_or(0);
+    cursor.seconds_over = next++->value_or(0);
     for (Amount& watts : cursor.idle_watts) watts = *next++;
     for (MeterEvidence& meter : cursor.meters) {
       meter.joules = *next++;

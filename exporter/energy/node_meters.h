@@ -55,6 +55,8 @@ class NodeMeters {
     std::array<MeterEvidence, kHostMeters> meters;
     std::array<Amount, kMeterNames.size()> idle_watts;
     std::vector<std::pair<ShortText, double>> card_joules;
+    double seconds_over = 0;  // For which the cards have drawn more than the meter.
+    std::optional<Meter> last_meter;
   };
 
   absl::flat_hash_map<ShortText, Cursor> cursors_;

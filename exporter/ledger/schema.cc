@@ -139,6 +139,7 @@ ALTER TABLE running_jobs ADD gpu_blocking REAL;
 ALTER TABLE finished_jobs ADD shares_energy INTEGER;
 UPDATE finished_jobs SET shares_energy = 1
   WHERE (SELECT value FROM facts WHERE name = 'scheduler') = 'slurm' AND energy_joules IS NOT NULL;
+INSERT INTO facts SELECT 'has_migrated_energy', 1 WHERE changes() > 0;
 )";
 
 }  // namespace

@@ -90,7 +90,13 @@ Snapshot Pipeline::OnEvidence(const std::vector<SharedPeriod>& periods) {
 // place of any earlier version of itself, in the ledger and in the counters.
 void Pipeline::OnFinished(Transaction& transaction, FinishedJob& job, const Origin& origin) {
   listed_nodes_.Respell(std::span(&job, 1));
-  if (job.shares_energy) job.shares_energy = !HeldWholeNodes(job);
+  if (job.shares_energy) {
+    job.shares_energy = !HeldWholeNodes(job);
+    if (listed_nodes_.has_listing()) {
+      JudgeMigratedEnergy(transaction,
+                          [&](const FinishedJob& old) { return listed_nodes_.HeldWhole(old); });
+    }
+  }
   if (has_summaries_.Get(transaction, [&] { return HasSummaries(transaction.database); }))
     job.measured = FindMeasured(transaction, job);
   const std::optional<UsageRecorder::Change> change =
@@ -98,6 +104,11 @@ void Pipeline::OnFinished(Transaction& transaction, FinishedJob& job, const Orig
   if (!change) return;  // A repeat.
   if (change->earlier) TakeBack(transaction, change->earlier->job, change->earlier->owner);
   Count(transaction, job, change->owner);
+  // Its earlier records, if it was resized, now get a smaller part of its summary.
+  if (job.measured.energy_joules || job.measured.blocking_cpu_seconds > 0 ||
+      job.measured.blocking_gpu_seconds > 0) {
+    ApplySummaries(transaction, job.id);
+  }
   if (!change->earlier && job.part.empty() && job.resources.unreadable != 0) {
     const std::lock_guard lock(unreadable_mutex_);
     unreadable_records_.Add(job.resources, job.id);
@@ -122,8 +133,11 @@ void Pipeline::OnSummary(Transaction& transaction, const StoredSummary& stored) 
   const JobSummary& summary = stored.summary;
   StoreSummary(transaction.database, stored);
   has_summaries_.Get(transaction, [] { return true; }) = true;
-  if (!summary.end_time) return;
-  for (const StoredRecord& record : WithId(transaction, summary.id)) {
+  if (summary.end_time) ApplySummaries(transaction, summary.id);
+}
+
+void Pipeline::ApplySummaries(Transaction& transaction, std::string_view id) {
+  for (const StoredRecord& record : WithId(transaction, id)) {
     const MeasuredUse measured = FindMeasured(transaction, record.job);
     if (measured == record.job.measured || record.is_altered) continue;
     TakeBack(transaction, record.job, record.owner);

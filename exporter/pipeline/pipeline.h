@@ -77,6 +77,7 @@ class Pipeline {
   Snapshot OnEvidence(const std::vector<SharedPeriod>& periods);
   void OnFinished(Transaction& transaction, FinishedJob& job, const Origin& origin);
   void OnSummary(Transaction& transaction, const StoredSummary& stored);
+  void ApplySummaries(Transaction& transaction, std::string_view id);
   bool HeldWholeNodes(const FinishedJob& job);
   void Count(Transaction& transaction, const FinishedJob& job, OwnerId owner);
   void TakeBack(Transaction& transaction, const FinishedJob& job, OwnerId owner);

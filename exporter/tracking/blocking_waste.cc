@@ -5,6 +5,8 @@
 #include <map>
 #include <tuple>
 
+#include "scrapers/text/strings.h"
+
 namespace batchsight {
 namespace {
 
@@ -45,7 +47,7 @@ struct Room {
 
 // Waiting jobs of one queue and size.
 struct Demand {
-  std::string_view queue;
+  std::string_view queue;  // Or several, between commas.
   Slots size;
   double nodes = 1;
   double jobs = 0;
@@ -63,7 +65,9 @@ std::vector<Demand> DemandsOf(std::span<const Job> jobs, double now) {
       continue;
     }
     const Demand own{
-        job.owner->queue, {*asked.cpus, asked.gpus.value_or(0)}, asked.nodes.value_or(1)};
+        job.queues.empty() ? std::string_view(job.owner->queue) : std::string_view(job.queues),
+        {*asked.cpus, asked.gpus.value_or(0)},
+        asked.nodes.value_or(1)};
     Demand& demand =
         sizes.try_emplace({own.queue, own.size.cpus, own.size.gpus, own.nodes}, own).first->second;
     demand.jobs += static_cast<double>(job.tasks);
@@ -88,8 +92,12 @@ struct QueueRooms {
 // A Grid Engine job may wait for any queue.
 QueueRooms RoomsOf(std::string_view queue, std::vector<Room>& rooms, const NodeReports& nodes) {
   std::vector<bool> has_queue;
-  for (const std::vector<std::string>& queues : nodes.queue_sets())
-    has_queue.push_back(queue.empty() || std::ranges::count(queues, queue) > 0);
+  for (const std::vector<std::string>& queues : nodes.queue_sets()) {
+    bool has_one = queue.empty();
+    for (const std::string_view name : Words(queue, ","))
+      has_one |= std::ranges::count(queues, name) > 0;
+    has_queue.push_back(has_one);
+  }
   QueueRooms found;
   for (Room& room : rooms) {
     if (has_queue[room.queues]) found.rooms.push_back(&room);

@@ -31,6 +31,25 @@ Amount BusyCpus(const NodeEvidence* before, const NodeEvidence* after, const Sho
                *after->jobs_read_at - *since);
 }
 
+// The work of jobs that came and went between two readings. It shows only in the node's own CPU
+// time, which is read at other moments, and they can have run only on CPUs that were free.
+double UnseenBusyCpus(const NodeEvidence* before, const NodeEvidence& after,
+                      const MeteredNode& node, std::span<const JobOnMeter> jobs) {
+  if (before == nullptr || !before->user_cpu_seconds || !after.user_cpu_seconds ||
+      !before->jobs_read_at || !after.jobs_read_at) {
+    return 0;
+  }
+  const Amount all = Ratio(*after.user_cpu_seconds - *before->user_cpu_seconds,
+                           *after.jobs_read_at - *before->jobs_read_at);
+  double seen = node.other_busy_cpus;
+  double free = node.cpus - node.other_busy_cpus;
+  for (const JobOnMeter& job : jobs) {
+    seen += job.busy_cpus * job.presence;
+    free -= job.cpus * job.presence;
+  }
+  return all > 1.25 * seen + 0.5 ? std::max(0.0, std::min(*all - seen, free)) : 0;
+}
+
 void AddAmount(Amount& total, Amount amount) { AddTo({&total, 1}, {&amount, 1}); }
 
 }  // namespace
@@ -109,6 +128,7 @@ void EnergyTracker::Charge(const Interval& interval, const Poll& poll, Charges& 
       if (std::ranges::count(jobs, job.id, &JobOnMeter::raw_id) == 0)
         node.other_busy_cpus += BusyCpus(interval.before, interval.after, job.id, {}).value_or(0);
     }
+    node.other_busy_cpus += UnseenBusyCpus(interval.before, *interval.after, node, jobs);
   }
   const bool is_idle = jobs.empty() && energy.from >= watched_since_ &&
                        (interval.after == nullptr || interval.after->jobs.empty());
@@ -117,10 +137,11 @@ void EnergyTracker::Charge(const Interval& interval, const Poll& poll, Charges& 
   const std::vector<double> shares = SplitEnergy(energy, node, jobs);
   double unallocated = energy.Total();
   for (size_t i = 0; i < jobs.size(); ++i) {
-    // The cards alone say nothing of a job that holds none.
-    if (energy.meter == Meter::kGpu && shares[i] == 0) continue;
+    // The cards alone say nothing of a job that holds none, and do not make a job metered.
+    if (energy.host_joules == 0 && shares[i] == 0) continue;
     const Holder& holder = *holders[i];
-    const double seconds = std::min(energy.seconds, span) * jobs[i].presence;
+    const double seconds =
+        energy.meter == Meter::kGpu ? 0 : std::min(energy.seconds, span) * jobs[i].presence;
     const EnergyFactors& factors = poll.options.factors;
     AddTo(charges.Of(holder.owner).energy,
           std::to_array<Amount>({shares[i], factors.Grams(shares[i]), factors.Cost(shares[i]),

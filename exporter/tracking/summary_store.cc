@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "exporter/accounting/job_store.h"
+#include "exporter/accounting/measures.h"
 #include "exporter/accounting/usage_recorder.h"
 
 namespace batchsight {
@@ -31,6 +32,31 @@ void FindRow(const ReadTransaction& transaction, const FinishedJob& record, cons
     nearest = distance;
     take(rows);
   }
+}
+
+// A job that was resized has a record for each size, and one summary for them all.
+MeasuredUse PartFor(const ReadTransaction& transaction, const FinishedJob& record,
+                    const Rows& summary) {
+  MeasuredUse use = ParseMeasured(summary.Text(3));
+  if (!use.energy_joules && !(use.blocking_cpu_seconds > 0) && !(use.blocking_gpu_seconds > 0))
+    return use;
+  const double run = RunSeconds(record).value_or(0);
+  const double held = run * record.resources.cpus.value_or(1);
+  double others_run = 0;
+  double others_held = 0;
+  ForEachAttempt(transaction, record.id, [&](const FinishedJob& other, OwnerId) {
+    if (other.start_time == record.start_time ||
+        !IsSummaryOf(summary.Number(1).value_or(0), summary.Number(2), other)) {
+      return;
+    }
+    others_run += RunSeconds(other).value_or(0);
+    others_held += RunSeconds(other).value_or(0) * other.resources.cpus.value_or(1);
+  });
+  if (others_held == 0) return use;
+  use.metered_seconds = Product(use.metered_seconds, run / (run + others_run));
+  for (Amount* amount : {&use.energy_joules, &use.blocking_cpu_seconds, &use.blocking_gpu_seconds})
+    *amount = Product(*amount, held / (held + others_held));
+  return use;
 }
 
 }  // namespace
@@ -74,7 +100,8 @@ std::optional<JobSummary> FindSummary(const ReadTransaction& transaction,
 
 MeasuredUse FindMeasured(const ReadTransaction& transaction, const FinishedJob& record) {
   MeasuredUse measured;
-  FindRow(transaction, record, [&](const Rows& row) { measured = ParseMeasured(row.Text(3)); });
+  FindRow(transaction, record,
+          [&](const Rows& row) { measured = PartFor(transaction, record, row); });
   return measured;
 }
 

@@ -158,7 +158,8 @@ void UsageTracker::SplitEnergy(const EnergyOptions& options, Charges& charges) {
 void UsageTracker::CountBlockingWaste(const std::vector<Job>& jobs, Charges& charges) {
   // A job that sleeps still wakes now and then.
   constexpr double kNearlyUnused = 0.1;
-  if (!nodes_.IsCurrent(now_)) return;
+  const auto is_empty = [](const std::vector<std::string>& queues) { return queues.empty(); };
+  if (!nodes_.IsCurrent(now_) || std::ranges::all_of(nodes_.queue_sets(), is_empty)) return;
   const double gap = now_ - last_poll_at_;
   std::vector<UnusedResources> unused;
   std::vector<const Listed*> wasters;

@@ -114,6 +114,7 @@ struct Job {
   ShortText reason;
   ReasonClass reason_class = ReasonClass::kOther;
   ShortText dependency;  // What a pending job waits for, in the scheduler's notation.
+  ShortText queues;  // If it waits in several: all of them, between commas. `owner` has the first.
   // The scheduler's own verdicts, as values of the `exception` label.
   std::vector<std::string> exceptions;
 

@@ -240,6 +240,7 @@ class SqueueParser::Records {
     job.restarts = ParseCount(TakeUntil(rest, '|'));
     if (job.state == JobState::kPending) {
       job.dependency = TextOrEmpty(rest);
+      if (Contains(columns[kPartition], ",")) job.queues = columns[kPartition];
       return NoteIfFolded(columns, reply);
     }
     job.nodes = HostsOrWarn(columns[kNodeList], "job", job.id, parsed);

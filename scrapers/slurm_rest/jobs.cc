@@ -65,6 +65,7 @@ bool ReadState(const Json& record, Job& job) {
     reason = slurm::ClassifyReason(record["state_reason"].Text());
   slurm::ApplyReason(reason, job);
   job.dependency = record["dependency"].Text();
+  if (const std::string_view all = record["partition"].Text(); Contains(all, ",")) job.queues = all;
   return true;
 }
 

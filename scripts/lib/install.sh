@@ -10,10 +10,9 @@ build_packages=(
   libkainjow-mustache-dev libmunge-dev libpugixml-dev libre2-dev libsimdjson-dev libspdlog-dev
   libsqlite3-dev libutf8proc-dev libyaml-cpp-dev nlohmann-json3-dev prometheus-cpp-dev zlib1g-dev
 )
-test_packages=(libgmock-dev libgtest-dev librapidcheck-dev mandoc openssl sqlite3)
+test_packages=(libgmock-dev libgtest-dev librapidcheck-dev mandoc openssl python3-aiosmtpd sqlite3)
 installation_test_packages=(ca-certificates curl systemd)
 page_test_packages=(apache2-bin chromium)
-mail_test_packages=(python3-aiosmtpd)
 lint_packages=(clang-format clang-tidy git shellcheck)
 fuzz_packages=(clang libclang-rt-dev)
 

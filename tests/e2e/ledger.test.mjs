@@ -103,6 +103,11 @@ test('a ledger of format 2 has its rates', async (t) => {
   assertNear(total.cost, 344); // It was filled at one unit of money for a CPU-second.
 });
 
+test('a ledger of format 3 has its energy factors', async (t) => {
+  const { energy } = await jsonReport([`--storage.path=${unpackedLedger(t, 3)}`]);
+  assert.deepEqual([energy.pue, energy.grams_per_kwh], [1.3, 180]);
+});
+
 test('what format 1 had lost is mended after the migration', async (t) => {
   const dir = unpackedLedger(t, 1);
   await sql(dir, "DELETE FROM finished_jobs WHERE id = '3'; UPDATE finished_jobs SET cpu_seconds = NULL");

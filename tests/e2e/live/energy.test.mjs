@@ -20,11 +20,12 @@ const KWH = 3.6e6;
 const config = {
   energy: { pue: 1.5, grams_per_kwh: 200, price_per_kwh: 0.25, idle: [{ nodes: 'node1', watts: 400 }] },
   exceptions: { idle: { window: '6s' } },
+  accounting: { new_series_hold: '1s' },
 };
 
 const assertAbout = (actual, expected, what) => assert.ok(Math.abs(actual / expected - 1) < 0.1, `${what}: ${actual}, not ${expected}`);
 
-/** As `nobody`, on the real cgroups, with a meter that always reads 1,000 W. */
+/** As `nobody`, on the real cgroups, with a meter that always reads 1,000 W. It leaves out the test's own CPU time. */
 async function startNodeRole(t) {
   const dir = tempDir(t);
   writeTree(dir, { 'sys/class/hwmon/hwmon0/name': 'power_meter\n', 'sys/class/hwmon/hwmon0/device/power1_average': '1000000000\n' });
@@ -32,7 +33,7 @@ async function startNodeRole(t) {
   fs.copyFileSync(built('batchsight'), path.join(dir, 'batchsight'));
   fs.chmodSync(dir, 0o755);
   const nobody = ['--reuid=65534', '--regid=65534', '--clear-groups'];
-  const flags = ['--poll.interval=250ms', `--path.sysfs=${dir}/sys`];
+  const flags = ['--poll.interval=250ms', `--path.sysfs=${dir}/sys`, '--no-collector.host'];
   const node = await startServer(t, '/usr/bin/setpriv', [...nobody, path.join(dir, 'batchsight'), 'node', ...flags], { env: isolated({}) });
   return { job_name: 'batchsight-node', static_configs: [{ targets: [node.address], labels: { cluster: 'lab', node: 'node1' } }] };
 }
@@ -58,7 +59,7 @@ async function testSplit({ slurm, prometheus, api, reported }) {
   const rows = await dashboard.table('In the time range, by ${by:text}');
   assert.equal(rows.length, 2);
   for (const row of rows) {
-    assertAbout(watts(row.kWh), WATTS[row.Owner], `${row.Owner} on the dashboard`);
+    assertAbout(watts(row.kWh), WATTS[row.User], `${row.User} on the dashboard`);
     assertAbout(row['kg CO2e'], row.kWh * 1.5 * 0.2, 'CO2e');
   }
 
@@ -86,7 +87,7 @@ async function testBlockingWaste({ slurm, exporter, api, reported }) {
   await sleep(2000);
   assert.deepEqual(await read(), { seconds: 0, jobs: 0 }, 'with an empty queue');
 
-  const waiting = await slurm.submit('alice', "--hold -c 3 --mem=100M --wrap 'true'");
+  const waiting = await slurm.submit('alice', "--hold -p gpu,batch -c 3 --mem=100M --wrap 'true'");
   await waitFor('the held job', async () => (await api(waiting)).job_id === waiting);
   await sleep(2000);
   assert.deepEqual(await read(), { seconds: 0, jobs: 0 }, 'with a held job');

@@ -66,7 +66,7 @@ energy:
   meters_without_gpus: [ipmi]
 )")
                                    .value()
-                                   .energy;
+                                   .metrics.energy;
   EXPECT_EQ(energy.factors.Grams(2 * kJoulesPerKwh), 600);
   EXPECT_EQ(energy.factors.Cost(kJoulesPerKwh), std::nullopt);
   EXPECT_EQ(energy.idle.at(1).watts, 90);

@@ -51,6 +51,7 @@ TEST(LedgerFormat, Format3KeepsEachWaitBelowItsBoundAndDoubtsSlurmsEnergy) {
       "  VALUES (3, '1', 1, 2, '', 0, 'completed', 500)");
   ASSERT_TRUE(Migrate(database, FormatSteps()).ok());
   EXPECT_EQ(database.QueryNumber("SELECT shares_energy * energy_joules FROM finished_jobs"), 500);
+  EXPECT_EQ(RecallNumber(database, "has_migrated_energy"), 1);
   Rows rows = database.Query("SELECT cells FROM counters");
   ASSERT_TRUE(rows.Next());
   EXPECT_EQ(rows.Text(0),

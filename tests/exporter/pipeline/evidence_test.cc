@@ -214,6 +214,58 @@ TEST(SlurmsOwnEnergy, CountsOnlyForAJobThatHadItsNodesToItself) {
   EXPECT_EQ(usage[kEnergy], 30'000);
   EXPECT_EQ(usage[kEnergyMetered], 800);
   EXPECT_EQ(usage[kCpuAllocated], 1600);
+
+  // As the migration to format 3 leaves them.
+  rig.pipeline.reset();
+  Database(rig.config.accounting.storage_path + "/ledger.db", Database::Access::kWrite)
+      .RunScript(
+          "UPDATE finished_jobs SET shares_energy = 1;"
+          "INSERT INTO facts VALUES ('has_migrated_energy', 1)");
+  EXPECT_EQ(rig.ReportOf().total.usage[kEnergy], std::nullopt);
+  rig.scheduler.database.clear();
+  end("4", "n2", 4, 20'000);
+  rig.scheduler.database.back().end_time = rig.clock.time;
+  ASSERT_TRUE(rig.Poll("nodes").ok());
+  rig.PollFor(600);
+  EXPECT_EQ(rig.ReportOf().total.usage[kEnergy], 30'000);
+}
+
+TEST(AResizedJob, HasItsEnergyCountedOnce) {
+  testing::LedgerRig rig;
+  rig.scheduler.nodes = {{.name = "n1", .state = NodeState::kUp, .cpus = 8, .power_watts = 800}};
+  Job job{.id = "1",
+          .owner = Owner{.queue = "q", .user = "alice"},
+          .state = JobState::kRunning,
+          .resources = {.cpus = 4, .nodes = 1},
+          .nodes = {"n1"},
+          .submit_time = kRigStart,
+          .start_time = kRigStart};
+  const auto pass = [&](int minutes, const std::vector<Job>& jobs) {
+    for (int minute = 0; minute < minutes; ++minute) {
+      ASSERT_TRUE(rig.Poll("nodes").ok());
+      rig.List(jobs);
+      rig.PollFor(60, 60);
+    }
+  };
+  const auto end = [&](Outcome outcome, double start) {
+    rig.scheduler.database.push_back({.id = "1",
+                                      .owner = *job.owner,
+                                      .outcome = outcome,
+                                      .resources = job.resources,
+                                      .nodes = job.nodes,
+                                      .submit_time = start,
+                                      .start_time = start,
+                                      .end_time = rig.clock.time - 30});
+  };
+  pass(60, {job});
+  end(Outcome::kRequeued, kRigStart);
+  job.resources.cpus = 2;
+  pass(60, {job});
+  constexpr double kJoules = (400 + 200) * kHour;
+  EXPECT_NEAR(rig.ReportOf().total.usage[kEnergy].value(), kJoules, kJoules / 30);
+  end(Outcome::kCompleted, kRigStart + kHour - 30);
+  pass(10, {});
+  EXPECT_NEAR(rig.ReportOf().total.usage[kEnergy].value(), kJoules, kJoules / 30);
 }
 
 TEST_F(NodeEvidenceTest, TheRetentionTakesSummariesWithTheirRecords) {

@@ -55,6 +55,13 @@ TEST_F(Blocking, IsWhatWholeWaitingJobsCouldUse) {
   EXPECT_EQ(std::pair(gpu_jobs.cpus, gpu_jobs.gpus), std::pair(2.0, 2.0));
 }
 
+TEST_F(Blocking, CountsAJobThatWaitsInSeveralQueues) {
+  Job job = Pending({2}, 1, ReasonClass::kResources, "other");
+  EXPECT_EQ(With({job}).cpus, 0);
+  job.queues = "other,batch";
+  EXPECT_EQ(With({job}).cpus, 2);
+}
+
 TEST_F(Blocking, LeavesOutJobsThatCouldNotStartThere) {
   for (const ReasonClass reason :
        {ReasonClass::kHeld, ReasonClass::kLimit, ReasonClass::kDependency, ReasonClass::kLicense})

@@ -25,9 +25,11 @@ struct MeteredMachine {
   std::map<std::string, double> card_watts;
   std::vector<GpuEvidence> gpus;
   bool reports = true;
+  double busy_cpus = 0;  // In all, by the node's own CPU time.
 
   double joules = 0;
   double seconds = 0;
+  double cpu_seconds = 0;
   std::map<std::string, double> card_joules;
 };
 
@@ -66,6 +68,7 @@ class EnergyRig {
       for (auto& [name, machine] : machines) {
         machine.joules += 60 * machine.watts;
         machine.seconds += 60;
+        machine.cpu_seconds += 60 * machine.busy_cpus;
         for (const auto& [card, watts] : machine.card_watts)
           machine.card_joules[card] += 60 * watts;
       }
@@ -98,7 +101,10 @@ class EnergyRig {
 
  private:
   NodeEvidence Read(const std::string& name, const MeteredMachine& machine) {
-    NodeEvidence node{.name = name, .jobs_read_at = Now(), .gpus = machine.gpus};
+    NodeEvidence node{.name = name,
+                      .jobs_read_at = Now(),
+                      .user_cpu_seconds = machine.cpu_seconds,
+                      .gpus = machine.gpus};
     for (const auto& [id, job] : jobs) {
       if (std::ranges::count(job.nodes, name) > 0)
         node.jobs.push_back({job.id, busy_cpus_[id] * (Now() - *job.start_time)});

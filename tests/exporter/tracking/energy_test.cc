@@ -1,6 +1,7 @@
 #include <random>
 
 #include "exporter/accounting/measures.h"
+#include "exporter/energy/node_meters.h"
 #include "re2/re2.h"
 #include "tests/exporter/tracking/energy_rig.h"
 
@@ -82,7 +83,47 @@ TEST_F(EnergySplit, SlicesShareACardAndAJobWithoutOneIsNotMeteredByIt) {
   Start("cpu", {"n1"}, 1, 1);
   Pass(2);
   EXPECT_NEAR(Joules("slice"), 100 * 60, 1e-3);
+  EXPECT_EQ(SummaryOf("slice")->use.metered_seconds, 0);
   EXPECT_FALSE(SummaryOf("cpu")->use.energy_joules);
+}
+
+TEST_F(EnergySplit, CardsThatKeepDrawingMoreThanTheMeterAreNotInIt) {
+  node() = {Meter::kGpu, 300, {{"0", 2400}}, {{.gpu = "0", .jobs = {"gpu"}}}};
+  lists_watts = true;
+  Start("gpu", {"n1"}, 2, 1, 1);
+  Start("cpu", {"n1"}, 2, 1);
+  Pass(3);
+  EXPECT_FALSE(SummaryOf("cpu")->use.energy_joules);
+  Pass(2);
+  Restart();
+  node().card_watts["0"] = 50;
+  Pass(1);
+  const double before = Joules("gpu");
+  Pass(1);
+  EXPECT_NEAR(Joules("gpu") - before, (150 + 50) * 60, 1e-3);
+}
+
+TEST_F(EnergySplit, TheWorkOfJobsThatWereNeverSeenIsUnallocated) {
+  Pass(2);
+  Start("long", {"n1"}, 1, 1);
+  node().watts = 500;
+  node().busy_cpus = 4;
+  Pass(1);
+  EXPECT_NEAR(Joules("long"), (25 + 100) * 60, 1e-3);
+}
+
+TEST(NodeMeters, DoNotCountAgainTheTimeForWhichALesserMeterStoodIn) {
+  NodeMeters meters;
+  const auto read = [&](double time, double ipmi_seconds) {
+    EnergyEvidence evidence{.read_at = 1e9 + time};
+    evidence.meters.at(static_cast<size_t>(Meter::kIpmi)) = {300 * ipmi_seconds, ipmi_seconds};
+    evidence.meters.at(static_cast<size_t>(Meter::kRapl)) = {100 * time, time};
+    return meters.Read("n1", evidence, 1e9 + time, {}, {}).value_or(NodeEnergy()).Total();
+  };
+  read(600, 600);
+  EXPECT_EQ(read(660, 660), 300 * 60);
+  EXPECT_EQ(read(720, 660), 100 * 60);
+  EXPECT_EQ(read(780, 780), 300 * 60);
 }
 
 TEST_F(EnergySplit, WithoutTheNodeRoleTheSchedulersPowerIsSplit) {

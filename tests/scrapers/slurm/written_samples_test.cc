@@ -24,7 +24,7 @@ TEST(SlurmWrittenSamples, DynamicAndDeadNodes) {
       "NodeName=d1 CoresPerSocket=6  CPUAlloc=5 CPUEfctv=12 CPUTot=12 CPULoad=4.25 "
       "Gres=gpu:l4:1,gpu:t4:2 OS=Linux 6.1 #1 SMP Mon Jan 5 10:00:00 UTC 2026  RealMemory=900 "
       "AllocMem=300 FreeMem=500 State=MIXED+DYNAMIC_NORM BootTime=2026-01-01T00:00:00 "
-      "ResumeAfterTime=None SuspendTime=INFINITE AllocTRES=cpu=5,mem=300M CurrentWatts=0\n"
+      "ResumeAfterTime=None SuspendTime=INFINITE AllocTRES=cpu=5,mem=300M CurrentWatts=310\n"
       "NodeName=d2 CoresPerSocket=6  CPUAlloc=0 CPUEfctv=12 CPUTot=12 CPULoad=0.00 RealMemory=900 "
       "AllocMem=0 FreeMem=N/A State=DOWN+NOT_RESPONDING BootTime=None AllocTRES= CurrentWatts=0 "
       "Reason=Not responding [slurm@2026-01-01T00:01:00]\n",
@@ -33,6 +33,8 @@ TEST(SlurmWrittenSamples, DynamicAndDeadNodes) {
   EXPECT_EQ(nodes[0].state, NodeState::kUp);
   EXPECT_EQ(nodes[0].cpus_allocated, 5);
   EXPECT_EQ(nodes[0].load1, 4.25);
+  EXPECT_EQ(nodes[0].power_watts, 310);
+  EXPECT_EQ(nodes[1].power_watts, std::nullopt);
   EXPECT_EQ(nodes[0].boot_time, 1767225600);
   EXPECT_EQ(nodes[0].gpus.at(1).total, 2);
   EXPECT_EQ(nodes[1].state, NodeState::kDown);
