@@ -54,14 +54,20 @@ struct Demand {
   double submit_time = HUGE_VAL;
 };
 
+bool WaitsForRoom(const Job& job) {
+  // Slurm also says this of a job whose nodes are merely full, where partitions overlap.
+  constexpr std::string_view kVagueReason = "Nodes required for job are DOWN, DRAINED or reserved";
+  return job.reason_class == ReasonClass::kResources ||
+         job.reason_class == ReasonClass::kPriority ||
+         std::string_view(job.reason).starts_with(kVagueReason);
+}
+
 std::vector<Demand> DemandsOf(std::span<const Job> jobs, double now) {
   absl::flat_hash_map<std::tuple<std::string_view, double, double, double>, Demand> sizes;
   for (const Job& job : jobs) {
     const Resources& asked = job.resources;
     if (job.state != JobState::kPending || job.eligible_time > now || !(asked.cpus > 0) ||
-        asked.IsUnreadable(Resource::kGpus) ||
-        (job.reason_class != ReasonClass::kResources &&
-         job.reason_class != ReasonClass::kPriority)) {
+        asked.IsUnreadable(Resource::kGpus) || !WaitsForRoom(job)) {
       continue;
     }
     const Demand own{

@@ -65,7 +65,7 @@ async function testSplit({ slurm, prometheus, api, reported }) {
 
   await slurm.shell(`scancel ${jobs.alice} ${jobs.bob}`);
   for (const [user, id] of Object.entries(jobs)) {
-    const run = await waitFor('accounting', async () => Number(await slurm.shell(`sacct -nPX -s CANCELLED -S now-1hour -E now -j ${id} -o ElapsedRaw`)));
+    const [, run] = await waitFor('accounting', async () => /^CANCELLED.*\|(\d+)$/.exec(await slurm.shell(`sacct -nPX -j ${id} -o State,ElapsedRaw`)));
     await eventually(`the energy of ${user}`, async () => {
       const [job, row] = [await api(id), await reported(user)];
       assert.deepEqual([job.outcome, job.energy_meters, row.jobs], ['cancelled', ['acpi'], 1]);
