@@ -93,7 +93,8 @@ start_alertmanager() {
 # configure_prometheus [SED_SCRIPT]: the shipped files, with this run's addresses.
 configure_prometheus() {
   local file
-  sed -e "s/127.0.0.1:10341/$exporter/; t" -e "s/'127.0.0.1:9093'/$(! has_tool alertmanager || echo "'$alertmanager'")/" \
+  sed -e 's/^  scrape_interval: .*/  scrape_interval: 10s/' -e "s/127.0.0.1:10341/$exporter/; t" \
+    -e "s/'127.0.0.1:9093'/$(! has_tool alertmanager || echo "'$alertmanager'")/" \
     "$root/alerts/prometheus.yml" >"$state/prometheus.yml"
   ! $private || sed -i 's/#+ //' "$state/prometheus.yml"
   ! $simulate || scrape_simulated_site "$state/prometheus.yml"
@@ -102,9 +103,10 @@ configure_prometheus() {
   for file in "$state"/{prometheus.yml,rules/*.yml}; do sed -Ei "${1:-}" "$file"; done
 }
 
-# At its usual intervals, Prometheus would be empty for its first minute. await_first_data restores them.
+# At their usual intervals, the rules would be empty for the first minute. await_first_data restores
+# them. The scrape interval cannot change too: that ends every series until the next scrape.
 start_prometheus() {
-  configure_prometheus 's/^( *(scrape_|evaluation_)?interval): .*/\1: 2s/'
+  configure_prometheus 's/^( *(evaluation_)?interval): .*/\1: 2s/'
   start_server prometheus "$prometheus" "$tools/bin/prometheus" "--web.listen-address=$prometheus" \
     "--web.external-url=http://$prometheus" "--config.file=$state/prometheus.yml" \
     "--storage.tsdb.path=$state/prometheus" "${web_flags[@]}"
@@ -114,8 +116,9 @@ start_prometheus() {
 
 # Recorded series that a scrape of this run has led to, or word that the scheduler has failed.
 has_first_data() {
-  local query='(timestamp(hpc:queue_jobs) > time() - 5) and on (cluster) (timestamp(hpc_workload_jobs) > time() - 5)
+  local query='(timestamp(hpc:queue_jobs) > time() - 5) and on (cluster) (timestamp(hpc_workload_jobs) > time() - 11)
     or batchsight_source_failures_total{source="jobs"} > 0'
+  [[ $(ask "$prometheus/api/v1/targets?state=active") != *'"health":"unknown"'* ]] || return 1
   [[ $(ask "$prometheus/api/v1/query" --data-urlencode "query=count($query)") == *'"value"'* ]]
 }
 

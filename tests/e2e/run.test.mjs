@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import YAML from 'yaml';
 import { shellQuote, tempDir } from './support/files.mjs';
 import { Hopeless, defer, eventually, listen, waitFor } from './support/lifetime.mjs';
@@ -108,10 +109,11 @@ test('simulated clusters have data behind each address, and keep their history a
   assert.equal(await run.value('batchsight_source_up{source="prometheus"}'), '1');
   assert.equal(await run.value(`count(batchsight_links_info{pages="${run.pages}", grafana="${run.grafana}"})`), '1');
   await eventually('the usual intervals', async () => {
-    const { activeTargets } = await run.api('targets');
-    const targets = activeTargets.map(({ scrapePool, scrapeInterval }) => `${scrapePool} ${scrapeInterval}`);
-    assert.deepEqual(targets.sort(), ['batchsight 30s', 'batchsight 30s', 'batchsight-node 15s']);
+    assert.ok((await run.api('rules')).groups.every(({ interval }) => interval > 2));
   });
+  // A scrape loop that the reload had ended would mark its series stale by now.
+  await sleep(5000);
+  assert.equal(await run.value('count(hpc_node_state)'), '24');
   assert.doesNotMatch((await run.api('status/config')).yaml, /http_sd_configs/);
   assert.match(JSON.stringify(await run.api('rules')), /HpcJobOverrun/);
   assert.equal(JSON.parse(await get(run.grafana)).env.BATCHSIGHT_PROMETHEUS_URL, run.prometheus);

@@ -27,9 +27,12 @@ const NO_BUDGET = 'No budget applies. Set one under `budgets` in the configurati
 export function budgetsTable(select: Select, height: number, absent = NO_BUDGET) {
   const [limit, used] = [series('hpc_budget_limit'), series('hpc_budget_used')];
   const left = `clamp_min(${limit} - ${used}, 0)`;
+  // The scheduler's figure decays, and is sometimes reset. The hour of a reset says nothing about spending.
+  const theirs = series('hpc_budget_used', 'origin="scheduler"');
+  const inAnHour = `(${theirs} >= 0.5 * ${theirs} offset 1h) - ${theirs} offset 1h`;
   const perSecond =
     `(${ratio(used, `time() - ${series('hpc_budget_start_timestamp_seconds')}`)} or ` +
-    `clamp_min(deriv(${series('hpc_budget_used', 'origin="scheduler"')}[7d]), 0))`;
+    `clamp_min(avg_over_time((${inAnHour})[7d:1h]) / 3600 or deriv(${theirs}[1h]), 0))`;
   const runsOut = `(time() + ${ratio(left, perSecond)})`;
   const inPeriod = `${runsOut} unless ${runsOut} > ${series('hpc_budget_end_timestamp_seconds')}`;
   return table({
