@@ -83,7 +83,8 @@ int RunNode(const NodeOptions& options) {
     WriteNodeRolePage(state.snapshot, health(state), config.metrics, page);
     page.Finish();
   };
-  const Role role{"this node", monitor, render, [&] { runner.Cancel(); }};
+  Role role{"this node", monitor, render, [&] { runner.Cancel(); }};
+  role.connections = 40;  // Few read it, and each thread takes memory from the jobs.
   if (options.check) return CheckNode(role, config);
   if (options.once) return PrintOnce(role);
 

@@ -74,9 +74,10 @@ int ServeRole(const Role& role, const Config& config, Routes routes) {
     return restricted ? restricted : latest.page();
   };
   routes.merge(HealthRoutes(latest));
-  const auto server = Server::Start({config.listen_address, config.web_config_file,
-                                     config.path_prefix, config.access, role.user_name},
-                                    std::move(routes));
+  const auto server =
+      Server::Start({config.listen_address, config.web_config_file, config.path_prefix,
+                     config.access, role.user_name, role.connections},
+                    std::move(routes));
   if (!server.ok()) return CannotStart(server.status());
   spdlog::info("watching {}; listening on {}:{}", role.watching,
                config.listen_address.substr(0, config.listen_address.rfind(':')),

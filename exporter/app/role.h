@@ -26,6 +26,7 @@ struct Role {
     return nullptr;
   };
   std::function<std::string(const std::string& id)> user_name;  // See ServerOptions.
+  int connections = 80;                                         // Likewise.
 };
 
 using DeliverState = std::function<absl::Status(const SourceMonitor::State&)>;

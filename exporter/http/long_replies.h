@@ -12,16 +12,17 @@ namespace batchsight {
 class LongReplies {
  public:
   static constexpr size_t kBytes = size_t{16} << 10;  // Longer than this is long.
-  static constexpr int kMostSending = 64;
   static constexpr int kMostWaiting = 8;
+  static constexpr int kFreeThreads = 8;
 
-  // Waits until fewer than kMostSending are being sent. False, at once, if kMostWaiting wait
-  // already.
+  explicit LongReplies(int threads) : most_sending_(threads - kMostWaiting - kFreeThreads) {}
+
+  // Waits until one more may be sent. False, at once, if kMostWaiting wait already.
   bool Begin() {
     std::unique_lock lock(mutex_);
     if (waiting_ == kMostWaiting) return false;
     ++waiting_;
-    has_room_.wait(lock, [this] { return sending_ < kMostSending; });
+    has_room_.wait(lock, [this] { return sending_ < most_sending_; });
     --waiting_;
     ++sending_;
     return true;
@@ -37,10 +38,11 @@ class LongReplies {
   // How long a client may take over its reply.
   std::chrono::seconds TimeAllowed() {
     const std::lock_guard lock(mutex_);
-    return std::chrono::seconds(waiting_ > 0 && sending_ == kMostSending ? 4 : 60);
+    return std::chrono::seconds(waiting_ > 0 && sending_ == most_sending_ ? 4 : 60);
   }
 
  private:
+  const int most_sending_;
   std::mutex mutex_;
   std::condition_variable has_room_;
   int sending_ = 0;

@@ -22,8 +22,7 @@
 namespace batchsight {
 namespace {
 
-// A connection holds a thread from its first moment. docs/security.md states these limits.
-constexpr const char* kThreads = "80";
+// docs/security.md states these limits.
 constexpr const char* kSilenceMilliseconds = "4000";
 constexpr const char* kMaxRequestBytes = "16384";
 constexpr size_t kBytesAWrite = size_t{64} << 10;
@@ -124,6 +123,8 @@ int OnLogMessage(const mg_connection*, const char* message) {
 
 // What CivetWeb's callbacks work with.
 struct Server::Handler {
+  explicit Handler(ServerOptions given) : options(std::move(given)) {}
+
   static int OnRequest(mg_connection* connection);
   static int OnContextWanted(void** context, void* handler);
   // Fills in the request's caller. Null if it may go on.
@@ -136,7 +137,7 @@ struct Server::Handler {
   std::unique_ptr<Access> access;
   std::function<bool(SSL*)> on_hello;
   SslContext listening_context;
-  mutable LongReplies long_replies;
+  mutable LongReplies long_replies{options.connections};
 };
 
 // Takes every request, so that CivetWeb never serves a file.
@@ -227,9 +228,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(ServerOptions options, Rou
   const std::string address = options.address;
   const std::string web_config_file = options.web_config_file;
   ASSIGN_OR_RETURN(std::string listening_port, ListeningPort(address));
-  std::unique_ptr<Server> server(new Server(std::make_unique<Handler>()));
+  std::unique_ptr<Server> server(new Server(std::make_unique<Handler>(std::move(options))));
   Handler& handler = *server->handler_;
-  handler.options = std::move(options);
   handler.routes = std::move(routes);
   ASSIGN_OR_RETURN(handler.access, Access::Open(web_config_file));
   RETURN_IF_ERROR(CheckProxies(handler.options.access, handler.access->Current()->config));
@@ -249,9 +249,10 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(ServerOptions options, Rou
     handler.listening_context = ListeningContext(handler.on_hello);
     callbacks.external_ssl_ctx = Handler::OnContextWanted;
   }
+  const std::string threads = std::to_string(handler.options.connections);
   std::array<const char*, 9> settings = {
       "listening_ports",  listening_port.c_str(), "num_threads",
-      kThreads,           "request_timeout_ms",   kSilenceMilliseconds,
+      threads.c_str(),    "request_timeout_ms",   kSilenceMilliseconds,
       "max_request_size", kMaxRequestBytes,       nullptr};
   last_message.clear();
   server->context_ = mg_start(&callbacks, &handler, settings.data());

@@ -35,6 +35,7 @@ struct ServerOptions {
   AccessOptions access;
   // Names the user with this id. If it is set, MUNGE stands in for a password at /api/v1/jobs.
   std::function<std::string(const std::string& id)> user_name;
+  int connections = 0;  // Served at the same time. Each holds a thread from its first moment.
 };
 
 // Answers GET and HEAD until it is destroyed.

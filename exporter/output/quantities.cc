@@ -20,7 +20,8 @@ std::string DescribeBytes(double bytes) {
 std::string DescribeJoules(double joules) {
   const double watt_hours = joules / 3600;
   if (watt_hours < 999.5) return fmt::format("{:.3g} Wh", watt_hours);
-  return fmt::format("{:.2f} kWh", watt_hours / 1000);
+  if (watt_hours < 999'500) return fmt::format("{:.3g} kWh", watt_hours / 1000);
+  return fmt::format("{:.0f} kWh", watt_hours / 1000);
 }
 
 std::string DescribeSeconds(double seconds) {

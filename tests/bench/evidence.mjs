@@ -24,7 +24,7 @@ async function costAMinute(flags) {
     page = await exporter.pageAt(BUSY_TIME + 30 * step);
   }
   const sum = (pattern) => [...page.matchAll(pattern)].reduce((total, [, value]) => total + Number(value), 0);
-  assert.doesNotMatch(page, /^batchsight_source_up\{source="(jobs|prometheus)"\} 0/m);
+  assert.doesNotMatch(page, /^batchsight_source_up\{.*source="(jobs|prometheus)"\} 0/m);
   const cost = {
     'running jobs': sum(/^hpc_workload_jobs\{.*state="running".* (\S+)$/gm),
     'nodes read': sum(/^batchsight_evidence_nodes\S* (\S+)$/gm),

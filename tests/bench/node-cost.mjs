@@ -154,5 +154,5 @@ test('a reading and a scrape cost less than a scrape of node_exporter', async (t
   }
   t.diagnostic(`CPU ratio: ${(ourCost / theirCost).toFixed(2)}`);
   assert.ok(ourCost < theirCost, 'more CPU than node_exporter');
-  assert.ok(memory(ours).peak < 20 * MIB, 'more than 20 MiB');
+  assert.ok(memory(ours).peak <= memory(theirs).peak, 'more memory than node_exporter');
 });

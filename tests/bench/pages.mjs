@@ -87,7 +87,7 @@ async function underReaders(exporter, count) {
   const [scrapes, polls] = [[], new Set()];
   for (let second = 0; second < 30; second++) {
     scrapes.push(await secondsOf(() => read(exporter, '/metrics')));
-    if (second % 3 === 0) polls.add(Number(/^batchsight_source_duration_seconds\{source="jobs"\} (\S+)/m.exec(await get(`${exporter.url}/metrics`))[1]));
+    if (second % 3 === 0) polls.add(Number(/^batchsight_source_duration_seconds\{.*source="jobs"\} (\S+)/m.exec(await get(`${exporter.url}/metrics`))[1]));
     await sleep(1000);
   }
   isOver = true;

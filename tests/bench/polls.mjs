@@ -15,7 +15,7 @@ async function scrapeSome(exporter, pattern) {
 async function pollsReach(exporter, least) {
   for (;;) {
     const polls = Number(
-      /^batchsight_source_polls_total\{source="jobs"\} (\d+)/m.exec(await get(`${exporter.url}/metrics`))[1],
+      /^batchsight_source_polls_total\{.*source="jobs"\} (\d+)/m.exec(await get(`${exporter.url}/metrics`))[1],
     );
     if (polls >= least) return polls;
     await sleep(1000);

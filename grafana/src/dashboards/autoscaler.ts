@@ -190,7 +190,7 @@ const payers = table({
   columns: [
     CLUSTER,
     { title: 'Project', label: 'payer' },
-    { title: 'Per hour', query: `240 * sum by (cluster, payer) (sum_over_time(${ownersRate}[15m:1m]))`, ...MONEY },
+    { title: 'Per hour', query: `240 * sum by (cluster, payer) (sum_over_time(${ownersRate}[899s:1m]))`, ...MONEY },
     { title: 'Month so far', query: ownersCost('${month_s}s'), ...MONEY },
     { title: 'Whole month', query: forecast(ownersCost), ...MONEY },
   ],
