@@ -1,1 +1,1 @@
-batchsight_tests(tracking_test accounting ledger tracking PkgConfig::re2)
+batchsight_tests(tracking_test accounting energy_split ledger tracking PkgConfig::re2)
