@@ -32,18 +32,21 @@ export async function checkAgreement(t, site) {
   });
 
   await t.test("the energy adds up to the nodes' meters, and energy and blocking waste are those of the report", async () => {
-    const period = { from: from + HOUR };
+    // The report spreads a job's energy over its whole run, and the first jobs began before the meters were read.
+    const period = { from: to - 4 * HOUR };
     const page = await open('energy', SLURM, period);
     const [metered, jobs, unallocated] = await Promise.all(['Metered kWh', 'Jobs kWh', 'Unallocated kWh'].map((title) => page.stat(title)));
-    const joules = (await meteredJoules(site, to)) - (await meteredJoules(site, period.from));
+    const joules = await meteredJoules(site, period.from, to);
     near(metered, joules / 3.6e6, 0.03, 'meters');
     near(jobs + unallocated, metered, 0.01, 'the parts');
     near(await page.stat('Jobs kg CO2e'), jobs * 1.3 * 0.21, 0.01, 'CO2e');
     const total = await reportTotal(site.slurm, period.from, to);
     near(jobs, total.energy_joules / 3.6e6, 0.05, 'reported energy');
     near(await page.stat('Share metered'), total.energy_metered_ratio, 0.05, 'share');
-    const rows = await (await open('usage', SLURM, period)).table(PERIOD);
-    near(sum(rows.map((row) => row['Blocking CPU-h'] ?? 0)), total.cpu_blocking_seconds / HOUR, 0.15, 'blocking');
+    // Blocking waste comes in bursts, so only its total is the same in both.
+    const rows = await (await open('usage', SLURM)).table(PERIOD);
+    const ever = await reportTotal(site.slurm, from - 240 * HOUR, to);
+    near(sum(rows.map((row) => row['Blocking CPU-h'] ?? 0)), ever.cpu_blocking_seconds / HOUR, 0.03, 'blocking');
     for (const row of rows) assert.ok(row['Blocking CPU-h'] <= row['Wasted CPU-h'], row.Group);
     assert.equal(await (await open('energy', LSF)).stat('Metered kWh'), undefined);
   });

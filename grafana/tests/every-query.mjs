@@ -9,6 +9,7 @@ const LACKING = [
   ['Jobs', 'state="suspended"', 'no simulated job is suspended'],
   ['Timeline', 'reason_class', 'one job waits for few of the reasons'],
   ['Each GPU', 'hpc_gpu_throttled', 'only the faulty card runs hot, and only at times'],
+  ['Each GPU', 'hpc_gpu_xid_last', 'no card has had an error in the last hour'],
 ];
 
 /** The variables with which to open each dashboard: between them, every query has something to find. */

@@ -104,12 +104,23 @@ export async function endedJobs({ slurm }, from, to) {
     .filter(({ id, start, end }) => /^[\d_]+$/.test(id) && start > 0 && end > from && end <= to);
 }
 
-/** The sum of the nodes' counters: a meter of the whole node if there is one, and otherwise RAPL and the cards. */
-export async function meteredJoules({ slurm }, time) {
+/** The nodes' counters: a meter of the whole node if there is one, and otherwise RAPL and the cards. */
+async function energyCounters(slurm, time) {
   const page = parseMetrics(await slurm.ask(time, 'node-role'));
   const wholeNodes = page.select('hpc_host_energy_joules_total').filter(({ labels }) => labels.meter !== 'rapl');
   const parts = [...page.select('hpc_host_energy_joules_total'), ...page.select('hpc_gpu_energy_joules_total')].filter(
     ({ labels }) => !wholeNodes.some((whole) => whole.labels.node === labels.node),
   );
-  return sum([...wholeNodes, ...parts].map(({ value }) => value));
+  return new Map([...wholeNodes, ...parts].map(({ labels, value }) => [JSON.stringify(labels), value]));
+}
+
+/** In steps, since a node's counters start again when it reboots. */
+export async function meteredJoules({ slurm }, from, to) {
+  let [joules, before] = [0, await energyCounters(slurm, from)];
+  for (let time = from + 1200; time <= to; time += 1200) {
+    const after = await energyCounters(slurm, time);
+    for (const [key, value] of after) joules += value >= before.get(key) ? value - before.get(key) : value;
+    before = after;
+  }
+  return joules;
 }

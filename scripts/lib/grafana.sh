@@ -27,7 +27,7 @@ fetch_grafana() {
   local work problem
   work=$(mktemp -d "$1.XXXXXX")
   # shellcheck disable=SC2064 # $work is local.
-  trap "kill \$(jobs -p) 2>/dev/null; rm -rf ${work@Q}" EXIT
+  trap "kill \$(jobs -p) 2>/dev/null || true; rm -rf ${work@Q}" EXIT
   trap exit TERM
   curl --fail --silent --show-error --location --connect-timeout 5 --speed-limit 1000 --speed-time 20 \
     --output "$work/archive" "$grafana_archive" 2>"$work/error" &

@@ -103,7 +103,8 @@ test('simulated clusters have data behind each address, and keep their history a
   const archive = await serveGrafanaArchive(t);
   const flags = ['--nodes=12', '--history=1'];
   const run = await startRun(t, flags, archive.variables);
-  assert.match(run.log, /^ {2}batchsight +http.*Simulating 1 h of history.* 100%.*^ {2}Prometheus.*SIMULATED/ms);
+  assert.match(run.log, /^ {2}batchsight +http.*^ {2}Prometheus.*SIMULATED/ms);
+  assert.match(run.log, /Simulating 1 h of history.* 100%/);
   assert.equal(await run.value('count(hpc_node_state{cluster="simulated"})'), '12');
   assert.equal(await run.value('count(hpc:node_processors{cluster="simulated"})'), '12');
   assert.equal(await run.value('batchsight_source_up{source="prometheus"}'), '1');

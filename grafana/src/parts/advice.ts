@@ -17,7 +17,7 @@ export const CPU_EFFICIENCY = `(${once(ofJob(SO_FAR))} or ${lastOfJob('hpc_job_c
 
 const cpus = lastOfJob('hpc_job_cpus');
 
-const HOW = 'Suggested is the advice of `batchsight job show`, for a job that has ended with enough evidence';
+const HOW = 'Suggested is the advice of `batchsight job show`, for a job that has ended with enough evidence. For a task, it covers the whole array';
 const advice = (title: string, description: string, figures: Record<string, string>, metric: string, format: Format) =>
   stats({
     title,

@@ -69,7 +69,7 @@ async function testUnits(t, { system, slurm, prefix, booted }) {
     assert.equal(await booted('systemd-analyze verify --recursive-errors=no batchsight-digest.timer batchsight-digest.service 2>&1'), '');
     assert.equal(await booted('systemctl show --value -p UnitFileState batchsight-digest.timer'), 'disabled');
     await booted('systemctl start batchsight-digest.service || true');
-    await eventually(async () => assert.equal(await booted('systemctl show --value -p ExecMainStatus batchsight-digest.service'), '2'));
+    await eventually('its end', async () => assert.equal(await booted('systemctl show --value -p ExecMainStatus batchsight-digest.service'), '2'));
     await booted('systemctl reset-failed batchsight-digest.service');
   });
   await t.test('a setuid helper works only with the drop-in, and systemd accepts every line', async () => {
