@@ -50,13 +50,13 @@ class EnergyRig {
                     .ok());
   }
 
-  void Start(const std::string& id, std::vector<std::string> nodes, double cpus, double busy,
+  void Start(const std::string& id, const std::vector<std::string>& nodes, double cpus, double busy,
              double gpus = 0) {
     jobs[id] = {.id = id,
                 .owner = Owner{.queue = "batch", .user = id},
                 .state = JobState::kRunning,
                 .resources = {cpus, gpus, {}, nodes.size()},
-                .nodes = std::move(nodes),
+                .nodes = nodes,
                 .submit_time = Now(),
                 .start_time = Now()};
     busy_cpus_[id] = busy;
