@@ -39,7 +39,7 @@ const memory = mebibytes(prometheus, 'VmHWM');
 const count = async (query) =>
   Number((await callApi(prometheus.url, 'query', { query: `count(${query})` })).result[0].value[1]);
 const terms = {
-  nodes: [await count('hpc_node_state'), 'node!="", job_id="", gpu=""', 90],
+  nodes: [await count('hpc_node_state'), 'node!="", job_id="", gpu=""', 105],
   GPUs: [await count('hpc_gpu_info'), 'gpu!="", job_id=""', 15],
   'listed jobs': [await count('hpc_job_info'), 'job_id!="", node=""', 16],
   'jobs on nodes': [await count('hpc_job_node_cpus'), 'job_id!="", node!=""', 22],
