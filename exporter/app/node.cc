@@ -16,6 +16,8 @@
 #include "exporter/snapshot/process_usage.h"
 #include "exporter/web/pages.h"
 #include "fmt/format.h"
+#include "scrapers/gpu/amdgpu.h"
+#include "scrapers/gpu/amdgpu_lines.h"
 #include "scrapers/gpu/nvml_sampler.h"
 #include "scrapers/host/kernel_files.h"
 #include "scrapers/io/process_runner.h"
@@ -37,6 +39,7 @@ struct NodeOptions {
   std::string node;
   NodeSourceOptions sources;
   std::vector<std::string> nvml_targets;
+  std::vector<std::string> amdgpu_addresses;
   bool once = false;
   bool check = false;
 };
@@ -53,6 +56,13 @@ int PrintNvmlSamples(const NodeOptions& options) {
   return 0;
 }
 
+// The one that talks to AMD's.
+int PrintAmdgpuSamples(const NodeOptions& options) {
+  const Directory sys(options.sources.paths.sysfs);
+  fmt::print("{}", gpu::AmdgpuLines(gpu::ReadAmdgpu(sys, options.amdgpu_addresses)));
+  return 0;
+}
+
 int CheckNode(const Role& role, const Config& config) {
   // The findings say all that the log would.
   if (config.log_level != "debug") spdlog::set_level(spdlog::level::off);
@@ -63,6 +73,7 @@ int CheckNode(const Role& role, const Config& config) {
 
 int RunNode(const NodeOptions& options) {
   if (!options.nvml_targets.empty()) return PrintNvmlSamples(options);
+  if (!options.amdgpu_addresses.empty()) return PrintAmdgpuSamples(options);
   const Config& config = options.config;
   ProcessRunner runner(
       {std::chrono::duration<double>(config.poll.timeout), config.poll.max_reply_bytes});
@@ -133,8 +144,9 @@ void AddNodeSubcommand(Program& program) {
                    "Also read the node's power from its BMC, with ipmitool");
   command.add_flag(kNoGpuActivityFlag, options->sources.without_gpu_activity,
                    "Do not measure the activity of NVIDIA GPUs");
-  // Not for users: the source `gpu` runs this program again with it.
+  // Not for users: the source `gpu` runs this program again with these.
   command.add_option(kNvmlFlag, options->nvml_targets)->group("");
+  command.add_option(kAmdgpuFlag, options->amdgpu_addresses)->group("");
   for (const std::string_view source : kNodeSourceNames) {
     AddCollectorFlags(command, source, config.poll);
   }

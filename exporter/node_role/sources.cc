@@ -16,11 +16,11 @@
 namespace batchsight {
 namespace {
 
-std::vector<std::string> NvmlCommand(const NodeSourceOptions& options) {
+std::vector<std::string> GpuChildCommand(const NodeSourceOptions& options, const char* flag) {
   // This is the running program even after an upgrade has replaced its file.
-  std::vector<std::string> argv = {"/proc/self/exe", "node"};
+  std::vector<std::string> argv = {"/proc/self/exe", "node", "--path.sysfs", options.paths.sysfs};
   if (options.without_gpu_activity) argv.emplace_back(kNoGpuActivityFlag);
-  argv.emplace_back(kNvmlFlag);
+  argv.emplace_back(flag);
   return argv;
 }
 
@@ -45,8 +45,9 @@ std::vector<PolledSource> NodeSources(const NodeSourceOptions& options, const Po
       WithoutStages(MakeSource("cgroup", 1, cgroup::JobReader(paths))),
       WithoutStages(MakeSource("host", 1, host::HostReader(paths))),
       WithoutStages(MakeSource("filesystem", 4, host::FilesystemReader(paths, timeout))),
-      WithoutStages(
-          gpu::GpuSource(commands, clock, {paths.sysfs, poll.interval, NvmlCommand(options)})),
+      WithoutStages(gpu::GpuSource(commands, clock,
+                                   {paths.sysfs, poll.interval, GpuChildCommand(options, kNvmlFlag),
+                                    GpuChildCommand(options, kAmdgpuFlag)})),
       XidSource(paths, clock, std::move(latest)),
       WithoutStages(MakeSource("energy", 1, energy::MeterReader(paths.sysfs, clock, ipmi))),
       WithoutStages(MakeSource("storage", 1, storage::StorageReader(paths, clock))),

@@ -16,8 +16,9 @@ namespace batchsight {
 inline constexpr auto kNodeSourceNames = std::to_array<std::string_view>(
     {"cgroup", "host", "filesystem", "gpu", "xid", "energy", "storage"});
 
-// The flags of `batchsight node` with which the source `gpu` starts its child process.
+// The flags of `batchsight node` with which the source `gpu` starts its child processes.
 inline constexpr const char* kNvmlFlag = "--sample-nvml";
+inline constexpr const char* kAmdgpuFlag = "--sample-amdgpu";
 inline constexpr const char* kNoGpuActivityFlag = "--no-gpu.activity";
 
 struct NodeSourceOptions {

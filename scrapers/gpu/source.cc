@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "fmt/format.h"
-#include "scrapers/gpu/amdgpu.h"
+#include "scrapers/gpu/amdgpu_lines.h"
 #include "scrapers/gpu/card_energy.h"
 #include "scrapers/gpu/nvidia_smi.h"
 #include "scrapers/gpu/nvml_samples.h"
@@ -41,7 +41,7 @@ absl::StatusOr<Parsed<Gpu>> ListNvidiaCards(CommandRunner& commands, const Addre
   return gpus;
 }
 
-absl::StatusOr<Parsed<Gpu>> ReadNvidia(CommandRunner& commands, const Directory& /*sys*/,
+absl::StatusOr<Parsed<Gpu>> ReadNvidia(CommandRunner& commands, const SourceOptions& /*options*/,
                                        const Addresses& on_bus) {
   ASSIGN_OR_RETURN(Parsed<Gpu> gpus, ListNvidiaCards(commands, on_bus));
   if (std::ranges::all_of(gpus.records, [](const Gpu& gpu) { return gpu.mig.empty(); }))
@@ -55,9 +55,22 @@ absl::StatusOr<Parsed<Gpu>> ReadNvidia(CommandRunner& commands, const Directory&
   return gpus;
 }
 
-absl::StatusOr<Parsed<Gpu>> ReadAmd(CommandRunner& commands, const Directory& sys,
+absl::StatusOr<Parsed<Gpu>> AskAmdgpu(CommandRunner& commands, std::vector<std::string> argv,
+                                      const Addresses& on_bus) {
+  if (on_bus.empty()) return Parsed<Gpu>();
+  argv.insert(argv.end(), on_bus.begin(), on_bus.end());
+  const absl::StatusOr<std::string> lines =
+      RunForOutput(commands, {.name = "amdgpu", .argv = std::move(argv)});
+  if (lines.ok()) return ParseAmdgpuLines(*lines);
+  return absl::Status(
+      lines.status().code(),
+      fmt::format("cannot read the amdgpu driver's files: {}", MessageOf(lines.status())));
+}
+
+absl::StatusOr<Parsed<Gpu>> ReadAmd(CommandRunner& commands, const SourceOptions& options,
                                     const Addresses& on_bus) {
-  if (Parsed<Gpu> gpus = ReadAmdgpu(sys, on_bus); !gpus.records.empty()) return gpus;
+  ASSIGN_OR_RETURN(Parsed<Gpu> from_driver, AskAmdgpu(commands, options.amdgpu_command, on_bus));
+  if (!from_driver.records.empty()) return from_driver;
   const Command readings{
       .name = "rocm-smi",
       .argv = {"rocm-smi", "--showid", "--showuniqueid", "--showproductname", "--showdriverversion",
@@ -78,14 +91,14 @@ absl::StatusOr<Parsed<Gpu>> ReadAmd(CommandRunner& commands, const Directory& sy
   return gpus;
 }
 
-absl::StatusOr<Parsed<Gpu>> ReadIntel(CommandRunner& /*commands*/, const Directory& /*sys*/,
+absl::StatusOr<Parsed<Gpu>> ReadIntel(CommandRunner& /*commands*/, const SourceOptions& /*options*/,
                                       const Addresses& /*on_bus*/) {
   return absl::NotFoundError("batchsight reads only NVIDIA and AMD cards");
 }
 
 struct Reader {
   Vendor vendor;
-  absl::StatusOr<Parsed<Gpu>> (*read)(CommandRunner&, const Directory& sys,
+  absl::StatusOr<Parsed<Gpu>> (*read)(CommandRunner&, const SourceOptions&,
                                       const Addresses& on_bus);
   bool seen = false;  // It has listed a card since we started.
 };
@@ -101,10 +114,10 @@ void SkipUnlisted(Vendor vendor, const Addresses& on_bus, std::string_view why,
   }
 }
 
-absl::StatusOr<Parsed<Gpu>> ReadVendor(CommandRunner& commands, const Directory& sys,
+absl::StatusOr<Parsed<Gpu>> ReadVendor(CommandRunner& commands, const SourceOptions& options,
                                        Reader& reader) {
-  const Addresses on_bus = CardsOnBus(sys, reader.vendor);
-  absl::StatusOr<Parsed<Gpu>> found = reader.read(commands, sys, on_bus);
+  const Addresses on_bus = CardsOnBus(Directory(options.sysfs.string()), reader.vendor);
+  absl::StatusOr<Parsed<Gpu>> found = reader.read(commands, options, on_bus);
   if (found.ok()) {
     reader.seen |= !found->records.empty();
     SkipUnlisted(reader.vendor, on_bus, "its driver does not list it", *found);
@@ -121,11 +134,11 @@ absl::StatusOr<Parsed<Gpu>> ReadVendor(CommandRunner& commands, const Directory&
   return none;
 }
 
-absl::StatusOr<Parsed<Gpu>> Poll(CommandRunner& commands, const Directory& sys,
+absl::StatusOr<Parsed<Gpu>> Poll(CommandRunner& commands, const SourceOptions& options,
                                  std::vector<Reader>& readers) {
   Parsed<Gpu> all;
   for (Reader& reader : readers) {
-    ASSIGN_OR_RETURN(Parsed<Gpu> found, ReadVendor(commands, sys, reader));
+    ASSIGN_OR_RETURN(Parsed<Gpu> found, ReadVendor(commands, options, reader));
     const std::string prefix =
         all.records.empty() && all.skipped == 0 ? "" : Lower(Name(reader.vendor));
     for (Gpu& gpu : found.records) {
@@ -163,8 +176,7 @@ Source GpuSource(CommandRunner& commands, const Clock& clock, SourceOptions opti
   return MakeSource("gpu", kIntervalFactor,
                     [&commands, &clock, options = std::move(options), readers = std::move(readers),
                      energy = std::move(energy)]() mutable -> absl::StatusOr<Parsed<Gpu>> {
-                      ASSIGN_OR_RETURN(Parsed<Gpu> gpus,
-                                       Poll(commands, Directory(options.sysfs.string()), readers));
+                      ASSIGN_OR_RETURN(Parsed<Gpu> gpus, Poll(commands, options, readers));
                       AskNvml(commands, options.nvml_command, gpus);
                       energy.Update(clock.Steady(), gpus.records);
                       return gpus;

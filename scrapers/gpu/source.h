@@ -15,6 +15,8 @@ struct SourceOptions {
   double poll_interval_seconds = 0;
   // A command that prints what SampleNvml returns for the targets that are appended to it.
   std::vector<std::string> nvml_command;
+  // One that prints AmdgpuLines for the PCI addresses that are appended to it.
+  std::vector<std::string> amdgpu_command;
 };
 
 // The source `gpu`, of Gpu records. It is up, with none, on a node that has no card. A card on the

@@ -1,5 +1,6 @@
 // The node role's `gpu` source, with stand-ins that print published or made-up output.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
@@ -12,13 +13,16 @@ import { root } from './support/paths.mjs';
 const MiB = 2 ** 20;
 const none = undefined;
 const corpus = path.join(root, '../shared/corpus/node-public');
+// In place of a file's text: reading that file never ends.
+const HANGS = Symbol('hangs');
 const cat = (file) => `cat ${shellQuote(file)}`;
 
 async function poll(t, tools, files = {}, flags = []) {
   const node = tempDir(t);
   for (const [name, text] of Object.entries({ 'sys/fs/cgroup/cgroup.controllers': 'cpu\n', 'proc/stat': '', 'dev/nvidiactl': '', ...files })) {
     fs.mkdirSync(path.dirname(path.join(node, name)), { recursive: true });
-    fs.writeFileSync(path.join(node, name), text);
+    if (text === HANGS) execFileSync('mkfifo', [path.join(node, name)]);
+    else fs.writeFileSync(path.join(node, name), text);
   }
   const args = ['node', '--once', '--no-collector.host', '--no-collector.filesystem', `--path.rootfs=${node}`,
     `--path.sysfs=${node}/sys`, `--path.procfs=${node}/proc`, ...flags];
@@ -196,6 +200,13 @@ test('AMD cards are read from sysfs, with no tool', async (t) => {
   assert.deepEqual(COLUMNS.map((column) => page.value(`hpc_gpu_${column}`, { gpu: '0' })), [0.57, MiB, 8 * MiB, 310, 750, 61, 2100e6, 1300e6, 2]);
   assert.equal(page.value('hpc_gpu_power_watts', { gpu: '1' }), none);
   assert.deepEqual(owners(page), ['0/=8', '1/=7']);
+});
+
+test('an amdgpu driver that hangs fails the source, and the node role still ends', async (t) => {
+  const files = { ...amdCard('0000:05:00.0', 128), 'sys/bus/pci/devices/0000:05:00.0/gpu_busy_percent': HANGS };
+  const page = await poll(t, {}, files, ['--poll.timeout=1s']);
+  assert.equal(page.up, 0);
+  assert.match(page.stderr, /cannot read the amdgpu driver's files: .* gave no answer within 1 s/);
 });
 
 test('a number names no AMD card while another card is lost or not read', async (t) => {

@@ -1,6 +1,7 @@
 #include <fstream>
 
 #include "gmock/gmock.h"
+#include "scrapers/gpu/amdgpu_lines.h"
 #include "scrapers/gpu/card_energy.h"
 #include "scrapers/gpu/nvml_samples.h"
 #include "scrapers/gpu/xid_log.h"
@@ -12,6 +13,30 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::FieldsAre;
 using ::testing::Optional;
+
+TEST(AmdgpuLinesTest, KeepFiguresAndUnknownsAndRefuseAnOutputThatIsCut) {
+  const std::string text = AmdgpuLines({.records = {{.index = "0",
+                                                     .model = "MI\t300\nX",
+                                                     .utilization_ratio = 0,
+                                                     .memory_bytes = 206141652992,
+                                                     .pids = {20, 21}},
+                                                    {.faults = {{"unresponsive", true}}}},
+                                        .skipped = 1,
+                                        .warning = "one is lost"});
+  const absl::StatusOr<Parsed<Gpu>> read = ParseAmdgpuLines(text);
+  ASSERT_TRUE(read.ok());
+  ASSERT_THAT(*read, FieldsAre(::testing::SizeIs(2), 1, "one is lost"));
+  const Gpu& card = read->records[0];
+  EXPECT_EQ(card.model, "MI 300 X");
+  EXPECT_EQ(card.utilization_ratio, 0);
+  EXPECT_EQ(card.memory_bytes, 206141652992);
+  EXPECT_EQ(card.power_watts, std::nullopt);
+  EXPECT_THAT(card.pids, ElementsAre(20, 21));
+  EXPECT_TRUE(card.faults.empty());
+  EXPECT_TRUE(read->records[1].faults.at("unresponsive"));
+  EXPECT_FALSE(ParseAmdgpuLines(text.substr(0, text.size() - 1)).ok());
+  EXPECT_FALSE(ParseAmdgpuLines("").ok());
+}
 
 class CardEnergyTest : public ::testing::Test {
  protected:
