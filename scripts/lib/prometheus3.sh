@@ -27,7 +27,7 @@ prometheus3_tests() {
   done
   for file in alerts/tests/*.yml; do check "$file on Prometheus 3" "$promtool" test rules "$file"; done
   suite "dashboard tests on Prometheus 3" prometheus3_dashboard_tests
-  for file in tests/e2e/{alerts,backfill,shards,live/history,live/node,live/paging}.test.mjs; do
+  for file in tests/e2e/{alerts,backfill,disturbances,evidence,shards,live/history,live/node,live/paging}.test.mjs; do
     suite "$file on Prometheus 3" node_tests "$build_dir" "$file"
   done
 }

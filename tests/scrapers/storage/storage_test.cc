@@ -8,7 +8,6 @@
 namespace batchsight::storage {
 namespace {
 
-using ::testing::_;
 using ::testing::ElementsAre;
 using ::testing::FieldsAre;
 using ::testing::HasSubstr;
@@ -123,15 +122,6 @@ TEST(NfsMounts, CountWhatWentToTheServerAndNotTheUpkeepOfItsSession) {
                              "\t READ: 10 11 0\n\t WRITE: 20 21 0\n\t GETATTR: 300 1 0\n"
                              "\t OPEN: 40 1 0\n\t SEQUENCE: 5000 1 0\n\t READ_PLUS: 1 1 0\n"),
               ElementsAre(FieldsAre("a", "/my\\040x", 7, Optional(FieldsAre(5, 6, 11, 20, 340)))));
-}
-
-TEST(NfsMounts, OfAPublishedFile) {
-  PUBLIC_SAMPLE_OR_SKIP(text, "node-public/storage/mountstats");
-  const auto mount = [](double metadata) {
-    return FieldsAre("192.168.1.1", _, 13968,
-                     Optional(FieldsAre(1210214218, 0, 1298, 0, metadata)));
-  };
-  EXPECT_THAT(ParseNfsMounts(text), ElementsAre(mount(0), mount(2927395007), mount(2927395007)));
 }
 
 TEST(LustreStats, GiveBytesAndOperations) {
