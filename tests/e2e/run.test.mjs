@@ -114,7 +114,9 @@ test('simulated clusters have data behind each address, and keep their history a
   });
   // A scrape loop that the reload had ended would mark its series stale by now.
   await sleep(5000);
-  assert.equal(await run.value('count(hpc_node_state)'), '24');
+  assert.equal(await run.value('count(hpc_node_state{cluster="simulated"})'), '12');
+  // What LSF lists depends on the hour: its cloud hosts come and go, and its master is down at night.
+  assert.equal(await run.value('count(batchsight_source_up{cluster="sim-lsf", source="jobs"})'), '1');
   assert.doesNotMatch((await run.api('status/config')).yaml, /http_sd_configs/);
   assert.match(JSON.stringify(await run.api('rules')), /HpcJobOverrun/);
   assert.equal(JSON.parse(await get(run.grafana)).env.BATCHSIGHT_PROMETHEUS_URL, run.prometheus);
