@@ -15,12 +15,12 @@ groups:
             About {{ $value }} nodes of the class {{ $labels.node_class }} on {{ $labels.cluster }} have failed to start
             in the last hour, and no more than that have come up.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpccloudstartsfailing
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
-            /d/batchsight-autoscaler?var-cluster={{ $labels.cluster | urlquery }}&var-node_class={{ $labels.node_class | urlquery }}
+            /d/batchsight-autoscaler?var-cluster={{ or $labels.cluster "" | urlquery }}&var-node_class={{ or $labels.node_class "" | urlquery }}
 
       - record: hpc:cloud_nodes_long_idle
         expr: |
@@ -37,9 +37,9 @@ groups:
           description: >-
             {{ $value }} of the {{ $labels.node_class }} nodes on {{ $labels.cluster }} had no job for over an hour.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpccloudnodesidle
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
-            /d/batchsight-autoscaler?var-cluster={{ $labels.cluster | urlquery }}&var-node_class={{ $labels.node_class | urlquery }}
+            /d/batchsight-autoscaler?var-cluster={{ or $labels.cluster "" | urlquery }}&var-node_class={{ or $labels.node_class "" | urlquery }}

@@ -39,12 +39,12 @@ groups:
             No job has started on {{ $labels.cluster }} for 30 minutes, while {{ $value }} in queue
             {{ $labels.queue }} would fit on its idle nodes.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcschedulingstalled
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
-            /d/batchsight-queues?var-cluster={{ $labels.cluster | urlquery }}&var-queue={{ $labels.queue | urlquery }}
+            /d/batchsight-queues?var-cluster={{ or $labels.cluster "" | urlquery }}&var-queue={{ or $labels.queue "" | urlquery }}
 
       # Not nodes that are drained, in maintenance, or off by the scheduler's or the autoscaler's word.
       - record: hpc:queue_many_nodes_down
@@ -67,12 +67,12 @@ groups:
           description: >-
             {{ $value }} nodes of queue {{ $labels.queue }} on {{ $labels.cluster }} are down.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcqueuenodesdown
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
-            /d/batchsight-load?var-cluster={{ $labels.cluster | urlquery }}&var-host_group=queue%2F{{ $labels.queue | urlquery }}
+            /d/batchsight-load?var-cluster={{ or $labels.cluster "" | urlquery }}&var-host_group=queue%2F{{ or $labels.queue "" | urlquery }}
 
       # Only a node that has lately had a count gets a zero.
       - record: hpc:node_destroyed_jobs
@@ -96,12 +96,12 @@ groups:
             {{ $value }} jobs of several users have just failed early on {{ $labels.node }} of
             {{ $labels.cluster }}, which still takes more.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcnodedestroysjobs
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
-            /d/batchsight-node?var-cluster={{ $labels.cluster | urlquery }}&var-node={{ $labels.node | urlquery }}
+            /d/batchsight-node?var-cluster={{ or $labels.cluster "" | urlquery }}&var-node={{ or $labels.node "" | urlquery }}
 
       # Where the scheduler does not say since when a job is free to start, since its submission.
       - record: hpc:queue_longest_resource_wait_seconds
@@ -121,12 +121,12 @@ groups:
             A job in queue {{ $labels.queue }} on {{ $labels.cluster }} has waited for
             {{ $value | humanizeDuration }}.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcqueuelongwait
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
-            /d/batchsight-queues?var-cluster={{ $labels.cluster | urlquery }}&var-queue={{ $labels.queue | urlquery }}
+            /d/batchsight-queues?var-cluster={{ or $labels.cluster "" | urlquery }}&var-queue={{ or $labels.queue "" | urlquery }}
 
       - alert: HpcGpuFault
         expr: |
@@ -141,12 +141,12 @@ groups:
           description: >-
             GPU {{ $labels.gpu }} of {{ $labels.node }} on {{ $labels.cluster }} reports {{ $labels.fault }}.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcgpufault
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
-            /d/batchsight-node?var-cluster={{ $labels.cluster | urlquery }}&var-node={{ $labels.node | urlquery }}
+            /d/batchsight-node?var-cluster={{ or $labels.cluster "" | urlquery }}&var-node={{ or $labels.node "" | urlquery }}
 
       # The codes that point at the card or its driver, and not at the program. The node keeps each for an hour.
       - alert: HpcGpuXidError
@@ -161,9 +161,9 @@ groups:
             GPU {{ $labels.gpu }} of {{ $labels.node }} on {{ $labels.cluster }} reported XID {{ $labels.xid }}
             {{- with $labels.job_id }} while job {{ . }} ran on it{{ end }}.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcgpuxiderror
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
-            /d/batchsight-node?var-cluster={{ $labels.cluster | urlquery }}&var-node={{ $labels.node | urlquery }}
+            /d/batchsight-node?var-cluster={{ or $labels.cluster "" | urlquery }}&var-node={{ or $labels.node "" | urlquery }}

@@ -1,4 +1,5 @@
 # docs/alerts.md explains the windows, which hold an alert through a gap in the data.
+# In all these files, `or $labels.NAME ""` is for vmalert, where a missing label is nil and would fail the rule.
 groups:
   - name: batchsight-health
     rules:
@@ -26,10 +27,10 @@ groups:
             {{ with $labels.cluster }}{{ . }}{{ else }}the cluster behind {{ $labels.instance }}{{ end }}
             for 5 minutes. No job alert can start until it can.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcschedulerunreachable
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
             /d/batchsight-health{{ with $labels.cluster }}?var-cluster={{ . | urlquery }}{{ end }}
 
@@ -44,10 +45,10 @@ groups:
             The {{ $labels.source }} source of batchsight at {{ $labels.instance }} has failed for
             15 minutes. Its status page shows the error.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#batchsightsourcefailing
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
             /d/batchsight-health{{ with $labels.cluster }}?var-cluster={{ . | urlquery }}{{ end }}
 
@@ -76,10 +77,10 @@ groups:
             answered{{ else }}Prometheus has had no target in the scrape job batchsight{{ end }} for 5 minutes.
             The error is on Prometheus's Targets page, or at the end of the exporter's log.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[1d])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[1d])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#batchsightdown
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[1d])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[1d])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
             /d/batchsight-health{{ with $labels.cluster }}?var-cluster={{ . | urlquery }}{{ end }}
 
@@ -97,12 +98,12 @@ groups:
             The series of {{ $labels.cluster_name }} have cluster="{{ $labels.cluster }}". They no longer match those
             of the nodes, and may be mixed with another cluster's.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#batchsightclusterlabelreplaced
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
-            /d/batchsight-health?var-cluster={{ $labels.cluster | urlquery }}
+            /d/batchsight-health?var-cluster={{ or $labels.cluster "" | urlquery }}
 
       # In an outage the scheduler cannot tell what it hides, so only the time while it answers counts.
       - alert: BatchsightAccessRestricted
@@ -119,10 +120,10 @@ groups:
             batchsight at {{ $labels.instance }} shows jobs, owners and nodes only to callers with a
             password or a client certificate. Until Prometheus has one, no alert on those can fire.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#batchsightaccessrestricted
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
             /d/batchsight-health{{ with $labels.cluster }}?var-cluster={{ . | urlquery }}{{ end }}
 
@@ -141,10 +142,10 @@ groups:
             The {{ $labels.source }} source of batchsight at {{ $labels.instance }} reports no error, but was last read
             {{ $value | humanizeDuration }} ago.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#batchsightdatastale
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
             /d/batchsight-health{{ with $labels.cluster }}?var-cluster={{ . | urlquery }}{{ end }}
 
@@ -163,12 +164,12 @@ groups:
             Prometheus has job or GPU series from the nodes of {{ $labels.cluster }}, but no exporter of that cluster
             reads them. Check its --prometheus.url.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#batchsightnodeevidenceunread
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
-            /d/batchsight-health?var-cluster={{ $labels.cluster | urlquery }}
+            /d/batchsight-health?var-cluster={{ or $labels.cluster "" | urlquery }}
 
       - alert: HpcAccountingBehind
         expr: |
@@ -183,10 +184,10 @@ groups:
           description: >-
             Finished jobs of {{ $labels.cluster }} have been waiting to be counted for an hour.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcaccountingbehind
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
             /d/batchsight-health{{ with $labels.cluster }}?var-cluster={{ . | urlquery }}{{ end }}
 
@@ -203,9 +204,9 @@ groups:
           description: >-
             {{ $value }} {{ $labels.budget }} of {{ $labels.cluster }} are past --metrics.max-{{ $labels.budget }}.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#batchsightseriesbudgetreached
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
             /d/batchsight-health{{ with $labels.cluster }}?var-cluster={{ . | urlquery }}{{ end }}

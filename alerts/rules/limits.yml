@@ -17,12 +17,12 @@ groups:
             All {{ $value }} licences of {{ $labels.license }} on {{ $labels.cluster }} have been taken for an hour,
             and jobs wait for licences.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpclicensesexhausted
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
-            /d/batchsight-health?var-cluster={{ $labels.cluster | urlquery }}
+            /d/batchsight-health?var-cluster={{ or $labels.cluster "" | urlquery }}
 
       # Against the soft limit if there is one.
       - record: hpc:disk_quota_ratio
@@ -42,15 +42,15 @@ groups:
         annotations:
           summary: A disk quota is running out.
           description: >-
-            The {{ $labels.kind }} {{ $labels.user }}{{ $labels.group }}{{ $labels.project }} has used
+            The {{ $labels.kind }} {{ or $labels.user $labels.group $labels.project "" }} has used
             {{ $value | humanizePercentage }} of its {{ $labels.resource }} on {{ $labels.filesystem }} of {{ $labels.cluster }}.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcdiskquotalow
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
-            /d/batchsight-usage?var-cluster={{ $labels.cluster | urlquery }}
+            /d/batchsight-usage?var-cluster={{ or $labels.cluster "" | urlquery }}
 
       - alert: HpcBudgetLow
         expr: |
@@ -62,12 +62,12 @@ groups:
         annotations:
           summary: A budget is running out.
           description: >-
-            The budget {{ or $labels.budget $labels.user $labels.account $labels.qos }} on {{ $labels.cluster }} has used
+            The budget {{ or $labels.budget $labels.user $labels.account $labels.qos "" }} on {{ $labels.cluster }} has used
             {{ $value | humanizePercentage }} of its {{ $labels.pool }}.
           runbook_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, pages!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "pages" }}{{ else }}http://127.0.0.1:10341{{ end }}/runbooks#hpcbudgetlow
           dashboard_url: >-
-            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" $labels.cluster | query }}
+            {{ with printf "last_over_time(batchsight_links_info{cluster=%q, grafana!=''}[20m])" (or $labels.cluster "") | query }}
             {{- . | first | label "grafana" }}{{ else }}http://127.0.0.1:3000{{ end -}}
-            /d/batchsight-usage?var-cluster={{ $labels.cluster | urlquery }}
+            /d/batchsight-usage?var-cluster={{ or $labels.cluster "" | urlquery }}

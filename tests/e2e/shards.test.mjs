@@ -88,3 +88,30 @@ test('shards scrape each node once, and the rules run on what they write', async
     [],
   );
 });
+
+test('in vmalert, each alert fires with working links, whichever labels are missing', async (t) => {
+  // Of these, a series has those that its alert needs. An owner's labels are often missing.
+  const usual = ['cluster', 'cluster_name', 'instance', 'source', 'queue', 'node', 'node_class', 'job_id', 'gpu', 'fault', 'xid',
+    'budget', 'pool', 'license', 'kind', 'resource', 'filesystem'];
+  const expected = new Set();
+  const rewrite = (text) => {
+    const { groups } = YAML.parse(text);
+    for (const rule of groups.flatMap(({ rules }) => rules).filter(({ alert }) => alert)) {
+      rule.expr = `vector(1) or label_set(vector(1), ${usual.map((name) => `"${name}", "x"`)})`;
+      expected.add(`${rule.alert} bare`).add(`${rule.alert} usual`);
+    }
+    return JSON.stringify({ groups });
+  };
+  const alertmanager = await startAlertmanager(t, { webhook: await startWebhook(t) });
+  await startVmalert(t, { store: await startVictoriaMetrics(t), alertmanager, rewrite });
+  await eventually('every alert', async () => {
+    const alerts = JSON.parse(await get(`${alertmanager.url}/api/v2/alerts`));
+    assert.deepEqual(new Set(alerts.map(({ labels }) => `${labels.alertname} ${labels.cluster ? 'usual' : 'bare'}`)), expected);
+    for (const { labels, annotations } of alerts) {
+      assert.equal(annotations.runbook_url, `http://127.0.0.1:10341/runbooks#${labels.alertname.toLowerCase()}`);
+      assert.match(annotations.dashboard_url, /^http:\/\/127\.0\.0\.1:3000\/d\/batchsight-[-\w?&=%]+$/);
+      assert.doesNotMatch(annotations.dashboard_url, /%3C/);
+      if (labels.cluster) assert.doesNotMatch(annotations.description, /no value/);
+    }
+  });
+});

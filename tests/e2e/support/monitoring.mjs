@@ -138,11 +138,11 @@ export async function startVictoriaMetrics(t, flags = []) {
 }
 
 /** Evaluates the shipped rules on `store` every few seconds, with no wait before an alert fires. */
-export function startVmalert(t, { store, alertmanager }) {
+export function startVmalert(t, { store, alertmanager, rewrite = (text) => text }) {
   const rules = tempDir(t);
   for (const name of fs.readdirSync(path.join(root, 'alerts/rules'))) {
     const text = fs.readFileSync(path.join(root, 'alerts/rules', name), 'utf8');
-    fs.writeFileSync(path.join(rules, name), text.replace(/^ +(interval|for): .*\n/gm, ''));
+    fs.writeFileSync(path.join(rules, name), rewrite(text.replace(/^ +(interval|for): .*\n/gm, '')));
   }
   return startVictoria(t, 'vmalert', [
     `-rule=${rules}/*.yml`,
