@@ -7,6 +7,7 @@
 #include <string>
 
 #include "exporter/ledger/amounts_text.h"
+#include "exporter/ledger/schema.h"
 #include "fmt/format.h"
 #include "scrapers/text/strings.h"
 
