@@ -91,6 +91,9 @@ export function orZero(expression: string, witness: string): string {
 /** Witnesses: each has one series for a cluster while its source has data. A restricted page has neither. */
 export const JOBS_KNOWN = `group by (cluster) (${series('hpc_pending_jobs')})`;
 export const NODES_KNOWN = `group by (cluster) (${series('hpc_capacity_nodes')})`;
+/** JOBS_KNOWN for graphs, which would read every owner's past. Each begins and ends with the series that it is named for. */
+export const QUEUE_SUMS_KNOWN = `group by (cluster) (${series('hpc:queue_pending_jobs')})`;
+export const HISTORY_KNOWN = `group by (cluster) (${history('hpc_workload_cpus', 'state="running"')}) and ${QUEUE_SUMS_KNOWN}`;
 
 /** One of the exporter's own metrics, for the cluster role alone. */
 export const ofExporters = (metric: string, ...matchers: string[]) => series(metric, 'node=""', ...matchers);

@@ -9,7 +9,7 @@ import { licenceGraphs, licencesTable, reservationsTable, resourceQuotasTable } 
 import { omittedJobsStat } from '../parts/jobs.js';
 import { FOR_RESOURCES } from '../parts/queues.js';
 import {
-  JOBS_KNOWN,
+  QUEUE_SUMS_KNOWN,
   history,
   latest,
   ofExporters,
@@ -106,7 +106,7 @@ const graphs = [
     description: 'It has if no job starts while work waits and CPUs are idle. A full cluster has no idle CPUs.',
     queries: {
       starts: `3600 * ${series('hpc:cluster_job_starts_per_second')}`,
-      waiting: orZero(total(series('hpc:queue_pending_jobs', FOR_RESOURCES)), JOBS_KNOWN),
+      waiting: orZero(total(series('hpc:queue_pending_jobs', FOR_RESOURCES)), QUEUE_SUMS_KNOWN),
       idle: total(series('hpc_capacity_nodes', 'status="idle"')),
     },
     legends: {

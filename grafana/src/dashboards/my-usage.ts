@@ -9,7 +9,7 @@ import { CLUSTER, JOB, NONE_OR_UNKNOWN, QUEUE } from '../parts/columns.js';
 import { headline, orDash, runningStat, waitingStat } from '../parts/figures.js';
 import { SERIES_LIMIT_NOTE, JOB_COLUMNS, NEWEST, finishedJobsTable, jobRows, waitingJobsTable } from '../parts/jobs.js';
 import { outcomesGraph, risenFor, usageStats } from '../parts/usage.js';
-import { JOBS_KNOWN, eachOf, history, latest, once, orZero, series, total } from '../promql.js';
+import { HISTORY_KNOWN, eachOf, history, latest, once, orZero, series, total } from '../promql.js';
 import { JOB_STATES } from '../states.js';
 import { rowsVariable, textBox } from '../variables.js';
 
@@ -71,7 +71,7 @@ const cpus = timeSeries({
   title: 'My CPUs',
   description: 'Held by your running jobs, and asked for by your waiting ones.',
   queries: eachOf({ running, pending }, (state) =>
-    orZero(total(history('hpc_workload_cpus', ME, `state="${state}"`)), JOBS_KNOWN),
+    orZero(total(history('hpc_workload_cpus', ME, `state="${state}"`)), HISTORY_KNOWN),
   ),
   legends: { running, pending },
   stacked: true,

@@ -2,14 +2,14 @@
 import { COUNT, FULLNESS, MOMENT, SHARE } from '../fields.js';
 import { timeSeries } from '../panels/graphs.js';
 import { table } from '../panels/table.js';
-import { JOBS_KNOWN, once, orZero, overRange, ratio, series, topLines, total } from '../promql.js';
+import { QUEUE_SUMS_KNOWN, once, orZero, overRange, ratio, series, topLines, total } from '../promql.js';
 import { COLOR, REASON_CLASSES, line } from '../states.js';
 import { CLUSTER } from './columns.js';
 
 const NO_LICENCES = 'No licences are set up in the scheduler, or it reports none';
 const tokens = (suffix: string) => once(series(`hpc_license_tokens${suffix}`), 'license');
 const taken = ratio(tokens('_used'), tokens(''));
-const waiting = (metric: string) => orZero(total(series(metric, 'reason_class="license"')), JOBS_KNOWN);
+const waiting = orZero(total(series('hpc:queue_pending_jobs', 'reason_class="license"')), QUEUE_SUMS_KNOWN);
 
 export const licenceGraphs = () => [
   timeSeries({
@@ -31,7 +31,7 @@ export const licenceGraphs = () => [
   timeSeries({
     title: 'Jobs pending for a licence',
     description: 'In the whole cluster, for any licence.',
-    queries: { license: waiting('hpc:queue_pending_jobs') },
+    queries: { license: waiting },
     legends: { license: line('Jobs', REASON_CLASSES.license.color) },
     ...COUNT,
     absent: 'The scheduler gave no data in this period',
